@@ -1,0 +1,146 @@
+package cpp
+
+import "slices"
+
+// Name is an interned spelling: within one Names, equal spellings have equal Names.
+// Names are dense, so they can index a slice of length Names.Len.
+type Name uint32
+
+// Names interns the spellings of one translation unit.
+type Names struct {
+	spellings []string
+	kinds     []Kind
+	slots     []slot // open addressing; the length is a power of two
+}
+
+type slot struct {
+	hash uint32
+	name Name // 0 marks a free slot
+}
+
+// Names that every table has. Those below KindCount are the spellings of the kinds.
+const (
+	nameDefine = Name(KindCount) + iota
+	nameUndef
+	nameInclude
+	nameIncludeNext
+	nameIfdef
+	nameIfndef
+	nameElif
+	nameEndif
+	nameLine
+	nameError
+	nameWarning
+	namePragma
+	nameIdent
+	nameDefined
+	nameVariadicArguments
+	nameVariadicOption
+	namePlainAsm
+	namePlainTypeof
+	firstAlias
+)
+
+// fixedNames is the table that every other starts as a copy of.
+var fixedNames = func() *Names {
+	names := &Names{slots: make([]slot, 1024)}
+	add := func(spelling string, kind Kind) {
+		names.insert(spelling, hashOf(spelling), kind)
+	}
+	for kind := range KindCount {
+		if kind < LeftBracket {
+			names.spellings, names.kinds = append(names.spellings, ""), append(names.kinds, kind)
+		} else {
+			add(kind.String(), kind)
+		}
+	}
+	for _, word := range []string{
+		"define", "undef", "include", "include_next", "ifdef", "ifndef", "elif", "endif", "line",
+		"error", "warning", "pragma", "ident", "defined", "__VA_ARGS__", "__VA_OPT__", "asm", "typeof",
+	} {
+		add(word, Identifier)
+	}
+	for _, alias := range []struct {
+		spelling string
+		kind     Kind
+	}{
+		{"<:", LeftBracket}, {":>", RightBracket}, {"<%", LeftBrace}, {"%>", RightBrace}, {"%:", Hash}, {"%:%:", HashHash},
+		{"__alignof", Alignof}, {"__alignof__", Alignof}, {"__asm", Asm}, {"__attribute", Attribute},
+		{"__complex__", Complex}, {"__const", Const}, {"__const__", Const}, {"__inline", Inline}, {"__inline__", Inline},
+		{"__restrict", Restrict}, {"__restrict__", Restrict}, {"__signed", Signed}, {"__signed__", Signed},
+		{"__thread", ThreadLocal}, {"__typeof", Typeof}, {"__volatile", Volatile}, {"__volatile__", Volatile},
+	} {
+		add(alias.spelling, alias.kind)
+	}
+	return names
+}()
+
+func newNames() *Names {
+	const room = 512
+	return &Names{
+		spellings: append(make([]string, 0, room), fixedNames.spellings...),
+		kinds:     append(make([]Kind, 0, room), fixedNames.kinds...),
+		slots:     slices.Clone(fixedNames.slots),
+	}
+}
+
+// Len returns a bound above every Name in the table.
+func (n *Names) Len() int { return len(n.spellings) }
+
+// Spelling returns the text of name, with line splices removed. Universal character names in
+// an identifier are given as UTF-8.
+func (n *Names) Spelling(name Name) string { return n.spellings[name] }
+
+// Lookup returns the Name of a spelling, and whether the table has it.
+func (n *Names) Lookup(spelling string) (Name, bool) {
+	name := n.find(spelling, hashOf(spelling))
+	return name, name != 0
+}
+
+// The hash is FNV-1a, which the scanner computes as it reads a word.
+const (
+	hashSeed  uint32 = 2166136261
+	hashPrime uint32 = 16777619
+)
+
+func hashOf(spelling string) uint32 {
+	hash := hashSeed
+	for i := range len(spelling) {
+		hash = (hash ^ uint32(spelling[i])) * hashPrime
+	}
+	return hash
+}
+
+func (n *Names) find(spelling string, hash uint32) Name {
+	mask := uint32(len(n.slots) - 1)
+	for i := (hash ^ hash>>16) & mask; ; i = (i + 1) & mask {
+		if s := n.slots[i]; s.name == 0 || s.hash == hash && n.spellings[s.name] == spelling {
+			return s.name
+		}
+	}
+}
+
+func (n *Names) insert(spelling string, hash uint32, kind Kind) Name {
+	name := Name(len(n.spellings))
+	n.spellings, n.kinds = append(n.spellings, spelling), append(n.kinds, kind)
+	if 2*len(n.spellings) > len(n.slots) {
+		old := n.slots
+		n.slots = make([]slot, 4*len(old))
+		for _, s := range old {
+			if s.name != 0 {
+				n.place(s)
+			}
+		}
+	}
+	n.place(slot{hash, name})
+	return name
+}
+
+func (n *Names) place(s slot) {
+	mask := uint32(len(n.slots) - 1)
+	i := (s.hash ^ s.hash>>16) & mask
+	for n.slots[i].name != 0 {
+		i = (i + 1) & mask
+	}
+	n.slots[i] = s
+}

@@ -1,0 +1,157 @@
+// Package source names places in C text and reports problems at them.
+//
+// A Set gives each of its files a range of Pos values of its own, so a Pos is four bytes and
+// needs no file beside it. The first file starts at 1: there, a Pos is the byte offset plus one.
+// Lines are counted only when a position is asked for.
+package source
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+)
+
+// Pos is a byte of a file in a Set.
+type Pos uint32
+
+// NoPos is the zero Pos, which is nowhere.
+const NoPos Pos = 0
+
+// ByteOrderMark may open a file, and is not part of its first line.
+const ByteOrderMark = "\xef\xbb\xbf"
+
+// Position is a place as people write it. Lines and columns count from 1, columns in bytes.
+type Position struct {
+	File   string
+	Line   int
+	Column int
+}
+
+// String returns FILE:LINE:COLUMN, or "-" for the position of NoPos.
+func (p Position) String() string {
+	if p.Line == 0 && p.File == "" {
+		return "-"
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// File is one inclusion of a text.
+type File struct {
+	Name         string
+	Text         string
+	Base         Pos  // of the first byte
+	IncludedFrom Pos  // the #include, or NoPos
+	System       bool // found in a system directory
+
+	renames    []rename
+	countLines sync.Once
+	lineStarts []int32
+}
+
+// rename is the effect of a #line directive or line marker from an offset on.
+type rename struct {
+	offset int
+	name   string
+	line   int
+	system bool
+}
+
+// Set holds the files of one translation unit. The zero Set is empty and ready.
+// Once built, it may be read from many goroutines.
+type Set struct {
+	files []*File
+	size  Pos
+}
+
+// Add appends a file. The caller keeps the total size below 4 GB.
+func (s *Set) Add(name, text string) *File {
+	file := &File{Name: name, Text: text, Base: s.size + 1}
+	s.size += Pos(len(text)) + 1
+	s.files = append(s.files, file)
+	return file
+}
+
+// Size returns the number of positions in use.
+func (s *Set) Size() int { return int(s.size) }
+
+// Files returns the files in the order that they were added.
+func (s *Set) Files() []*File { return s.files }
+
+// File returns the file that holds pos, or nil.
+func (s *Set) File(pos Pos) *File {
+	if s == nil || pos == NoPos || pos > s.size {
+		return nil
+	}
+	return s.files[sort.Search(len(s.files), func(i int) bool { return s.files[i].Base > pos })-1]
+}
+
+// Position returns where pos is, honouring #line.
+func (s *Set) Position(pos Pos) Position {
+	file := s.File(pos)
+	if file == nil {
+		return Position{}
+	}
+	offset := int(pos - file.Base)
+	line := file.lineIndex(offset)
+	position := Position{File: file.Name, Line: line + 1, Column: max(offset-int(file.lineStarts[line]), 0) + 1}
+	if r := file.renameAt(offset); r != nil {
+		position.File = r.name
+		position.Line = r.line + line - file.lineIndex(r.offset)
+	}
+	return position
+}
+
+// InSystemHeader reports whether pos is in a system header, or in text that a line marker says came from one.
+func (s *Set) InSystemHeader(pos Pos) bool {
+	file := s.File(pos)
+	if file == nil {
+		return false
+	}
+	if r := file.renameAt(int(pos - file.Base)); r != nil {
+		return r.system
+	}
+	return file.System
+}
+
+// Line returns the text of the line that holds pos, without its line end.
+func (s *Set) Line(pos Pos) string {
+	file := s.File(pos)
+	if file == nil {
+		return ""
+	}
+	line := file.lineIndex(int(pos - file.Base))
+	text := file.Text[file.lineStarts[line]:]
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
+
+// Rename records that the line starting at offset has the given file name and number.
+// Offsets must rise from call to call.
+func (f *File) Rename(offset int, name string, line int, system bool) {
+	f.renames = append(f.renames, rename{offset, name, line, system})
+}
+
+func (f *File) renameAt(offset int) *rename {
+	after := sort.Search(len(f.renames), func(i int) bool { return f.renames[i].offset > offset })
+	if after == 0 {
+		return nil
+	}
+	return &f.renames[after-1]
+}
+
+// lineIndex returns the physical line of offset, from 0. LF, CRLF and a lone CR each end a line.
+func (f *File) lineIndex(offset int) int {
+	f.countLines.Do(func() {
+		text := f.Text
+		f.lineStarts = []int32{int32(len(text) - len(strings.TrimPrefix(text, ByteOrderMark)))}
+		for i := range len(text) {
+			if c := text[i]; c == '\n' || c == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
+				f.lineStarts = append(f.lineStarts, int32(i+1))
+			}
+		}
+	})
+	return max(sort.Search(len(f.lineStarts), func(i int) bool { return int(f.lineStarts[i]) > offset })-1, 0)
+}
