@@ -1,0 +1,18 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// commands lists every command, each built by the file of its name.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// Testing compilers.
+
+		// Shrinking.
+
+		// Generating.
+
+		// Interpreting.
+
+		// Compiling.
+	}
+}

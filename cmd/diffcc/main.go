@@ -1,0 +1,84 @@
+// Command diffcc finds bugs in C compilers and hands each back as a few lines of valid C.
+//
+// This package holds flags and printing only, one file a command. Results go to standard output and
+// progress to standard error.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses that fuzz, check, replay and shrink share. Success is 0.
+const (
+	statusFinding    = 1
+	statusUsage      = 2 // also a broken environment
+	statusUnjudgable = 3
+)
+
+// exitError ends the process with a chosen status. Any other error from a command is statusUsage.
+type exitError struct {
+	status int
+	cause  error // nil if all has been said
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.cause.Error()
+}
+
+// exitWith returns the error that ends the process with status, after printing cause unless it is nil.
+func exitWith(status int, cause error) error {
+	if status == 0 && cause == nil {
+		return nil
+	}
+	return &exitError{status, cause}
+}
+
+func main() {
+	root := &cobra.Command{
+		Use:           "diffcc",
+		Short:         "Find bugs in C compilers, and shrink each to a few lines of valid C",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see '%s --help')", err, command.CommandPath())
+	})
+	root.AddCommand(commands()...)
+
+	err := root.Execute()
+	if err == nil {
+		return
+	}
+	exit := &exitError{statusUsage, err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "diffcc:", exit.cause)
+	}
+	os.Exit(exit.status)
+}
+
+// interruptible returns a context that the first Ctrl-C or SIGTERM cancels. A second one ends the process.
+func interruptible(command *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
