@@ -1,0 +1,223 @@
+package gen
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Features is a set of families of C constructs. The empty set is the base:
+// int, its arithmetic and comparisons, local variables, functions, if, while,
+// and output through putchar.
+type Features uint64
+
+// The features. Each is described by its row in featureTable.
+const (
+	Bits Features = 1 << iota
+	Logic
+	Updates
+	Loops
+	Switch
+	Goto
+	Integers
+	Bool
+	Enums
+	Float
+	LongDouble
+	Globals
+	Qualifiers
+	Specifiers
+	Typedefs
+	Shadowing
+	Arrays
+	Pointers
+	Structs
+	Unions
+	Bitfields
+	Designators
+	CompoundLiterals
+	VLA
+	Alignment
+	FunctionPointers
+	Strings
+	Library
+	Unicode
+	Varargs
+	OldStyle
+	Generic
+	ThreadLocal
+	Macros
+
+	// AllFeatures is the default.
+	AllFeatures Features = 1<<iota - 1
+	// Base is what remains with every feature off.
+	Base Features = 0
+)
+
+// featureTable has a row for each feature, after the rows of those it needs.
+var featureTable = [...]struct {
+	feature Features
+	name    string
+	needs   Features
+	about   string
+}{
+	{Bits, "bits", 0, "the operators & | ^ ~ << >>"},
+	{Logic, "logic", 0, "the operators && || ! ?: and the comma"},
+	{Updates, "updates", 0, "compound assignment, ++ and --"},
+	{Loops, "loops", 0, "for, do, break and continue"},
+	{Switch, "switch", Loops, "switch, with fall-through and Duff's device"},
+	{Goto, "goto", 0, "goto, irreducible loops included"},
+	{Integers, "integers", 0, "char, short, long and unsigned types, void, casts and sizeof"},
+	{Bool, "bool", Integers, "_Bool"},
+	{Enums, "enums", Integers, "enumerations"},
+	{Float, "float", Integers | Logic, "float and double, with NaN, infinities and signed zero"},
+	{LongDouble, "long-double", Float, "long double"},
+	{Globals, "globals", 0, "objects at file scope, static and extern"},
+	{Qualifiers, "qualifiers", 0, "const, volatile and restrict"},
+	{Specifiers, "specifiers", Globals, "inline, register and auto"},
+	{Typedefs, "typedefs", 0, "typedef"},
+	{Shadowing, "shadowing", 0, "names and tags that hide those of an outer scope"},
+	{Arrays, "arrays", 0, "arrays and their initialisers"},
+	{Pointers, "pointers", 0, "pointers, aliasing and pointer arithmetic"},
+	{Structs, "structs", 0, "structures, also passed and returned by value"},
+	{Unions, "unions", Structs | Integers, "unions, type punning and anonymous members"},
+	{Bitfields, "bitfields", Structs | Integers, "bit-fields"},
+	{Designators, "designators", 0, "designated and overriding initialisers"},
+	{CompoundLiterals, "compound-literals", 0, "compound literals"},
+	{VLA, "vla", Arrays | Pointers | Integers, "variable-length arrays"},
+	{Alignment, "alignment", Integers, "_Alignas and _Alignof"},
+	{FunctionPointers, "function-pointers", Pointers, "indirect calls"},
+	{Strings, "strings", Integers | Arrays | Pointers | Qualifiers, "string literals, character constants and output through printf"},
+	{Library, "library", Strings, "calls to memcpy, strlen, malloc, abs and their like"},
+	{Unicode, "unicode", Strings, "wide and UTF strings and characters"},
+	{Varargs, "varargs", Integers | Pointers, "variadic functions, through <stdarg.h>"},
+	{OldStyle, "old-style", 0, "function definitions without a prototype"},
+	{Generic, "generic", Integers | Strings, "_Generic and _Static_assert"},
+	{ThreadLocal, "thread-local", Globals, "_Thread_local"},
+	{Macros, "macros", Integers | Bits, "macros and #if"},
+}
+
+// Has reports whether the set holds every feature of wanted.
+func (f Features) Has(wanted Features) bool { return f&wanted == wanted }
+
+// With returns the set with more features, and with all that they need.
+func (f Features) With(more Features) Features {
+	f |= more
+	for i := len(featureTable) - 1; i >= 0; i-- {
+		if row := &featureTable[i]; f.Has(row.feature) {
+			f |= row.needs
+		}
+	}
+	return f
+}
+
+// Without returns the set less some features, and less all that need them.
+func (f Features) Without(fewer Features) Features {
+	f &^= fewer
+	for i := range featureTable {
+		if row := &featureTable[i]; !f.Has(row.needs) {
+			f &^= row.feature
+		}
+	}
+	return f
+}
+
+// Each returns the features of the set one by one, each after those it needs.
+func (f Features) Each() []Features {
+	var list []Features
+	for i := range featureTable {
+		if row := &featureTable[i]; f.Has(row.feature) {
+			list = append(list, row.feature)
+		}
+	}
+	return list
+}
+
+func (f Features) names() []string {
+	var names []string
+	for i := range featureTable {
+		if row := &featureTable[i]; f.Has(row.feature) {
+			names = append(names, row.name)
+		}
+	}
+	return names
+}
+
+// String returns a list that ParseFeatures reads back.
+func (f Features) String() string {
+	switch f {
+	case AllFeatures:
+		return "all"
+	case Base:
+		return "none"
+	}
+	return strings.Join(f.names(), ",")
+}
+
+// ParseFeatures reads a list: "a,b" for only these on the base, "-a,-b" for all
+// but these, "all" or "none". Turning a feature on brings those it needs, and
+// turning one off drops those that need it.
+func ParseFeatures(list string) (Features, error) {
+	items := strings.Split(list, ",")
+	var set Features
+	if strings.HasPrefix(strings.TrimSpace(items[0]), "-") {
+		set = AllFeatures
+	}
+	for _, item := range items {
+		name, remove := strings.CutPrefix(strings.TrimSpace(item), "-")
+		named, known := featureNamed(name)
+		switch {
+		case !known:
+			return 0, fmt.Errorf("unknown feature %q: `diffcc gen --features help` lists them", name)
+		case remove:
+			set = set.Without(named)
+		default:
+			set = set.With(named)
+		}
+	}
+	return set, nil
+}
+
+func featureNamed(name string) (Features, bool) {
+	switch name {
+	case "all":
+		return AllFeatures, true
+	case "none", "base", "":
+		return Base, true
+	}
+	for i := range featureTable {
+		if row := &featureTable[i]; row.name == name {
+			return row.feature, true
+		}
+	}
+	return 0, false
+}
+
+// MarshalText writes the set as String does.
+func (f Features) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
+
+// UnmarshalText reads the set as ParseFeatures does.
+func (f *Features) UnmarshalText(text []byte) error {
+	set, err := ParseFeatures(string(text))
+	if err == nil {
+		*f = set
+	}
+	return err
+}
+
+// FeatureHelp lists the features, one a line, and explains how to choose them.
+func FeatureHelp() string {
+	var help strings.Builder
+	for i := range featureTable {
+		row := &featureTable[i]
+		fmt.Fprintf(&help, "%-18s %s", row.name, row.about)
+		if row.needs != 0 {
+			fmt.Fprintf(&help, " (needs %s)", strings.Join(row.needs.names(), ", "))
+		}
+		help.WriteByte('\n')
+	}
+	help.WriteString(`
+The base is always on: int, local variables, functions, if, while and putchar.
+Choose with "a,b" (only these), "-a,-b" (all but these), "none" or "all".
+`)
+	return help.String()
+}
