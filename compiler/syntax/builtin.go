@@ -1,0 +1,92 @@
+package syntax
+
+// Builtin names a __builtin function that is no library function. Each argument's
+// As is the type that the operation works on, and the Call's Type is its result.
+type Builtin uint8
+
+// The builtins.
+const (
+	NoBuiltin Builtin = iota
+
+	// BuiltinConstant is one that sema always folds, such as constant_p, inf, nan
+	// and object_size. Its arguments are not evaluated.
+	BuiltinConstant
+	// BuiltinChooseExpr stands for Call.Chosen, and may be an lvalue.
+	BuiltinChooseExpr
+	// BuiltinExpect yields its first argument; the others are evaluated and
+	// ignored. It serves assume_aligned and expect_with_probability too.
+	BuiltinExpect
+	// BuiltinPrefetch evaluates its arguments and does nothing.
+	BuiltinPrefetch
+	BuiltinUnreachable
+	BuiltinTrap
+	BuiltinAlloca // also a plain call of alloca
+
+	// A va_list argument is as in VaArg. The second argument of va_start is not evaluated.
+	BuiltinVaStart
+	BuiltinVaEnd
+	BuiltinVaCopy
+
+	// These take one integer. Clz and Ctz are undefined for 0.
+	BuiltinBswap
+	BuiltinClz
+	BuiltinCtz
+	BuiltinClrsb
+	BuiltinPopcount
+	BuiltinParity
+	BuiltinFfs
+
+	// These take two integers of any types and a pointer to a third, store the
+	// wrapped exact result, and yield a _Bool that says whether it did not fit.
+	BuiltinAddOverflow
+	BuiltinSubOverflow
+	BuiltinMulOverflow
+
+	// These take one floating value and yield the int 0 or 1; IsInfSign yields -1 for -inf.
+	BuiltinIsNaN
+	BuiltinIsInf
+	BuiltinIsInfSign
+	BuiltinIsFinite
+	BuiltinIsNormal
+	BuiltinSignbit
+	// BuiltinFpclassify takes five ints (for NaN, infinite, normal, subnormal and
+	// zero) and a floating value, and yields the int for the value's class.
+	BuiltinFpclassify
+
+	// These compare two values of one floating type and yield the int 0 or 1.
+	BuiltinIsGreater
+	BuiltinIsGreaterEqual
+	BuiltinIsLess
+	BuiltinIsLessEqual
+	BuiltinIsLessGreater
+	BuiltinIsUnordered
+)
+
+// Chosen returns the argument that a checked __builtin_choose_expr selects.
+func (c *Call) Chosen() Expr {
+	if c.Args[0].Info().Value.Lo != 0 {
+		return c.Args[1]
+	}
+	return c.Args[2]
+}
+
+// Selected looks through checked _Generic selections and __builtin_choose_expr
+// to the expression that they stand for. Any other expression is itself.
+func Selected(e Expr) Expr {
+	for {
+		switch selection := e.(type) {
+		case *Generic:
+			if selection.Chosen == nil {
+				return e
+			}
+			e = selection.Chosen
+		case *Call:
+			if selection.Builtin != BuiltinChooseExpr {
+				return e
+			}
+			e = selection.Chosen()
+		default:
+			return e
+		}
+	}
+}

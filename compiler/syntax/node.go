@@ -1,0 +1,113 @@
+// Package syntax holds the one tree of C that the parser and the generator
+// build, the shrinker edits and the printer prints.
+//
+// The tree is purely syntactic: any tree whose required children are present
+// prints as C that parses back to the same shape. There is no node for
+// parentheses; the printer adds them. Fields marked "sema" are annotations that
+// package sema fills in place. It inserts no nodes, the printer never reads its
+// annotations, and Clone drops them. They are complete only in a tree that was
+// checked without an Error or Unsupported diagnostic.
+//
+// Each node's position is one token of its own, named in its comment, and the
+// printer can report where it put that token. So a position in printed and
+// parsed text leads back to the node that was printed.
+package syntax
+
+import "github.com/diffcc/diffcc/compiler/source"
+
+// Node is any part of the tree. All nodes are pointers to structs.
+type Node interface {
+	Pos() source.Pos
+}
+
+// Anchor is the position of a node's own token. It is 0 in a node built by hand.
+type Anchor struct {
+	At source.Pos
+}
+
+// Pos returns the position of the node's own token.
+func (a *Anchor) Pos() source.Pos { return a.At }
+
+// Expr is an expression, or an InitList where an initialiser is allowed.
+type Expr interface {
+	Node
+	// Info returns sema's annotations. It is never nil.
+	Info() *ExprInfo
+}
+
+// Stmt is a statement, or a Decl where a block item is allowed.
+type Stmt interface {
+	Node
+	isStmt()
+}
+
+// Decl is what may stand at file scope: a *Declaration, *FuncDef, *StaticAssert,
+// *Pragma, *Directive or *Comment. All but *FuncDef may also be block items and members.
+type Decl interface {
+	Stmt
+	isDecl()
+}
+
+// File is a translation unit. It has no token of its own.
+type File struct {
+	Anchor
+	Decls []Decl
+
+	Symbols []*Symbol // sema: every symbol of every scope, indexed by ID
+	VLAs    []*Array  // sema: the declarator of each variable length, indexed by types.VLA.ID
+	Notes   []Note    // sema
+}
+
+// Note marks a valid construct whose meaning is left open, or on which gcc and
+// clang disagree, where that can be seen without running the program.
+type Note struct {
+	Pos     source.Pos
+	Message string
+}
+
+// Pragma is a #pragma line that the preprocessor passed on. Its token is the #.
+type Pragma struct {
+	Anchor
+	Text string // what follows the word pragma, such as "pack(push, 1)"
+}
+
+// The parser never makes the nodes below, and sema does not accept them: they
+// let a generator print text for the preprocessor.
+
+// Directive is one preprocessor line. The lines of a conditional are separate
+// items of the same list as the code between them.
+type Directive struct {
+	Anchor
+	// Text follows the #: "if", "else", "endif", "define MAX(a, b)", "include <stdio.h>".
+	Text string
+	// X, if not nil, is printed after Text on the same line.
+	X Expr
+}
+
+// Comment is a block comment on lines of its own.
+type Comment struct {
+	Anchor
+	Text string // without the delimiters; any text is safe
+}
+
+// MacroCall invokes a function-like macro, and is printed like a call. Its token
+// is the name, where the preprocessor places all tokens of the macro's body.
+// An object-like macro is just an Ident.
+type MacroCall struct {
+	ExprInfo
+	Name string
+	Args []Expr // a nil element is an empty argument
+}
+
+// Verbatim is text that is printed as it is, in the place of a primary
+// expression: `a ## b`, `#x`, `defined X`, or a macro argument that is a type.
+type Verbatim struct {
+	ExprInfo
+	Text string
+}
+
+// Paren forces parentheses, as around the parameters in a macro's body. Its token is the (.
+type Paren struct {
+	ExprInfo
+	X Expr
+}

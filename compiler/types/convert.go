@@ -1,0 +1,177 @@
+package types
+
+// Promote applies the integer promotions. Any other type is only decayed.
+func (m *Model) Promote(t *Type) *Type {
+	switch {
+	case !t.IsInteger():
+		return t.Decay()
+	case t.Kind < Int:
+		return Basic(Int)
+	}
+	return Basic(t.Kind)
+}
+
+// PromoteBitField is Promote for the value of a bit-field of the given width, or
+// for any other value if width is 0. A field wider than int keeps its declared
+// type, as with clang; gcc computes in the field's own width.
+func (m *Model) PromoteBitField(t *Type, width int) *Type {
+	intWidth := m.Width(Basic(Int))
+	switch {
+	case width == 0 || width > intWidth:
+		return m.Promote(t)
+	case width < intWidth || m.IsSigned(t):
+		return Basic(Int)
+	}
+	return Basic(UInt)
+}
+
+// PromoteArgument applies the default argument promotions.
+func (m *Model) PromoteArgument(t *Type) *Type {
+	if t.Kind == Float {
+		return Basic(Double)
+	}
+	return m.Promote(t)
+}
+
+// Common applies the usual arithmetic conversions to two arithmetic types.
+func (m *Model) Common(a, b *Type) *Type {
+	if a.Kind < b.Kind {
+		a, b = b, a
+	}
+	if a.IsFloating() {
+		return Basic(a.Kind)
+	}
+	a, b = m.Promote(a), m.Promote(b)
+	if m.IsSigned(a) && !m.IsSigned(b) && m.Sizeof(a) == m.Sizeof(b) {
+		return Basic(a.Kind.Unsigned())
+	}
+	return a
+}
+
+// Compatible reports whether two types are compatible (C11 6.2.7), qualifiers included.
+func Compatible(a, b *Type) bool {
+	return a.Qual == b.Qual && CompatibleUnqualified(a, b)
+}
+
+// CompatibleUnqualified is Compatible without regard to the outermost qualifiers.
+func CompatibleUnqualified(a, b *Type) bool {
+	var c comparison
+	return c.unqualified(a, b)
+}
+
+// Identical reports whether a and b are the same type, as a repeated typedef must be.
+func Identical(a, b *Type) bool {
+	c := comparison{exact: true}
+	return a.Qual == b.Qual && c.unqualified(a, b)
+}
+
+// comparison remembers matching signatures, since typedefs can make a type
+// whose tree is exponentially larger than its text.
+type comparison struct {
+	exact      bool
+	signatures int
+	matched    map[[2]*Signature]bool
+}
+
+// unremembered is the number of signatures compared before a memo pays off.
+const unremembered = 16
+
+func (c *comparison) unqualified(a, b *Type) bool {
+	for a != b {
+		if a.Kind != b.Kind || a.Record != b.Record {
+			return false
+		}
+		if a.Enum != b.Enum && (c.exact || a.Enum != nil && b.Enum != nil) {
+			return false
+		}
+		if a.Elem == nil {
+			return true
+		}
+		if a.Len != b.Len && (c.exact || a.Len != Unsized && b.Len != Unsized) {
+			return false
+		}
+		if a.Kind == Function && !c.signature(a.Signature, b.Signature) {
+			return false
+		}
+		if a, b = a.Elem, b.Elem; a.Qual != b.Qual {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *comparison) signature(a, b *Signature) bool {
+	if c.matched[[2]*Signature{a, b}] {
+		return true
+	}
+	if a.Prototype != b.Prototype && c.exact {
+		return false
+	}
+	if !a.Prototype {
+		a, b = b, a
+	}
+	switch {
+	case !a.Prototype:
+		return true
+	case !b.Prototype && !b.Defined:
+		return a.acceptsPromotedArguments()
+	case a.Variadic != b.Variadic || len(a.Params) != len(b.Params):
+		return false
+	}
+	for i, param := range a.Params {
+		if !c.unqualified(param, b.Params[i]) {
+			return false
+		}
+	}
+	if c.signatures++; c.signatures > unremembered {
+		if c.matched == nil {
+			c.matched = map[[2]*Signature]bool{}
+		}
+		c.matched[[2]*Signature{a, b}] = true
+	}
+	return true
+}
+
+func (s *Signature) acceptsPromotedArguments() bool {
+	for _, param := range s.Params {
+		if param.Kind == Float || param.IsInteger() && param.Kind < Int {
+			return false
+		}
+	}
+	return !s.Variadic
+}
+
+// Composite returns the composite of two compatible types, with a's qualifiers.
+func Composite(a, b *Type) *Type {
+	if a == b || a.Elem == nil || b.Elem == nil || !a.IsVariablyModified() && Identical(a, b) && b.Kind != Function {
+		return a
+	}
+	elem := Composite(a.Elem, b.Elem)
+	switch a.Kind {
+	case Array:
+		if a.Len == Unsized && (b.Len != Unsized || a.VLA == nil) {
+			a = b
+		}
+		array := ArrayOf(elem, a.Len)
+		array.VLA = a.VLA
+		return array
+	case Function:
+		return FunctionOf(elem, compositeSignature(a.Signature, b.Signature))
+	}
+	return PointerTo(elem).Qualified(a.Qual)
+}
+
+func compositeSignature(a, b *Signature) *Signature {
+	switch {
+	case !a.Prototype && (b.Prototype || b.Defined):
+		return b
+	case !b.Prototype:
+		return a
+	}
+	merged := *a
+	merged.Params = make([]*Type, len(a.Params))
+	for i, param := range a.Params {
+		merged.Params[i] = Composite(param, b.Params[i])
+	}
+	return &merged
+}

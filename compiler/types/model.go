@@ -1,0 +1,193 @@
+package types
+
+import (
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler/softfloat"
+)
+
+// Model is a target's data model. All targets are little-endian, with 8-bit
+// bytes, 16-bit short, 32-bit int and 64-bit long long. A Model is never changed
+// after it is made, and may be shared between goroutines.
+type Model struct {
+	Name        string // amd64, arm64, riscv64 or arm
+	PointerSize int64
+	LongSize    int64
+	CharSigned  bool
+	// LongDouble is the format of long double, which takes LongDoubleSize bytes.
+	LongDouble     softfloat.Format
+	LongDoubleSize int64
+	// MaxAlign is the alignment of max_align_t and of a bare aligned attribute.
+	MaxAlign int64
+	// UnnamedBitFieldsAlign says that unnamed bit-fields, too, raise a record's alignment.
+	UnnamedBitFieldsAlign bool
+
+	SizeT, PtrdiffT, WcharT, IntmaxT *Type
+	// VaList is __builtin_va_list as the psABI defines it: an array of one
+	// struct on amd64, a struct on arm64 and arm, and a pointer on riscv64.
+	VaList *Type
+}
+
+// AMD64 returns the model of x86-64 System V.
+func AMD64() *Model {
+	m := lp64("amd64")
+	m.CharSigned, m.LongDouble = true, softfloat.X87
+	pointer := PointerTo(Basic(Void))
+	m.VaList = ArrayOf(m.structOf("__va_list_tag",
+		&Field{Name: "gp_offset", Type: Basic(UInt)},
+		&Field{Name: "fp_offset", Type: Basic(UInt)},
+		&Field{Name: "overflow_arg_area", Type: pointer},
+		&Field{Name: "reg_save_area", Type: pointer},
+	), 1)
+	return m
+}
+
+// ARM64 returns the model of AArch64 Linux.
+func ARM64() *Model {
+	m := lp64("arm64")
+	m.UnnamedBitFieldsAlign, m.WcharT = true, Basic(UInt)
+	pointer := PointerTo(Basic(Void))
+	m.VaList = m.structOf("__va_list",
+		&Field{Name: "__stack", Type: pointer},
+		&Field{Name: "__gr_top", Type: pointer},
+		&Field{Name: "__vr_top", Type: pointer},
+		&Field{Name: "__gr_offs", Type: Basic(Int)},
+		&Field{Name: "__vr_offs", Type: Basic(Int)},
+	)
+	return m
+}
+
+// RISCV64 returns the model of RISC-V's LP64D ABI.
+func RISCV64() *Model {
+	m := lp64("riscv64")
+	m.VaList = PointerTo(Basic(Void))
+	return m
+}
+
+// ARM returns the model of the 32-bit ARM EABI.
+func ARM() *Model {
+	m := &Model{
+		Name: "arm", PointerSize: 4, LongSize: 4,
+		LongDouble: softfloat.Binary64, LongDoubleSize: 8, MaxAlign: 8, UnnamedBitFieldsAlign: true,
+		SizeT: Basic(UInt), PtrdiffT: Basic(Int), WcharT: Basic(UInt), IntmaxT: Basic(LongLong),
+	}
+	m.VaList = m.structOf("__va_list", &Field{Name: "__ap", Type: PointerTo(Basic(Void))})
+	return m
+}
+
+func lp64(name string) *Model {
+	return &Model{
+		Name: name, PointerSize: 8, LongSize: 8,
+		LongDouble: softfloat.Binary128, LongDoubleSize: 16, MaxAlign: 16,
+		SizeT: Basic(ULong), PtrdiffT: Basic(Long), WcharT: Basic(Int), IntmaxT: Basic(Long),
+	}
+}
+
+func (m *Model) structOf(tag string, fields ...*Field) *Type {
+	t := NewRecord(Struct, tag)
+	m.Complete(t, fields, Packing{})
+	return t
+}
+
+// Models returns the model of every target.
+func Models() []*Model { return []*Model{AMD64(), ARM64(), RISCV64(), ARM()} }
+
+// ModelFor returns the model of the named target.
+func ModelFor(target string) (*Model, error) {
+	for _, m := range Models() {
+		if m.Name == target {
+			return m, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown target %q: the targets are amd64, arm64, riscv64 and arm", target)
+}
+
+// Sizeof returns t's size in bytes. As in GNU C, void and functions have size 1.
+// Other incomplete types, and types of variable size, have size 0.
+func (m *Model) Sizeof(t *Type) int64 {
+	switch t.Kind {
+	case Short, UShort:
+		return 2
+	case Int, UInt, Float:
+		return 4
+	case Long, ULong:
+		return m.LongSize
+	case LongLong, ULongLong, Double:
+		return 8
+	case Int128, UInt128, Float128:
+		return 16
+	case LongDouble:
+		return m.LongDoubleSize
+	case Pointer:
+		return m.PointerSize
+	case Array:
+		return max(t.Len, 0) * m.Sizeof(t.Elem)
+	case Struct, Union:
+		return t.Record.Size
+	}
+	return 1
+}
+
+// Alignof returns t's alignment in bytes.
+func (m *Model) Alignof(t *Type) int64 {
+	switch {
+	case t.Align != 0:
+		return int64(t.Align)
+	case t.Kind == Array:
+		return m.Alignof(t.Elem)
+	case t.IsRecord():
+		return t.Record.Align
+	}
+	return m.Sizeof(t)
+}
+
+// Width returns the number of value and sign bits of an integer or pointer type.
+func (m *Model) Width(t *Type) int {
+	if t.Kind == Bool {
+		return 1
+	}
+	return 8 * int(m.Sizeof(t))
+}
+
+// IsSigned reports whether t is an integer type that has negative values.
+func (m *Model) IsSigned(t *Type) bool {
+	if t.Kind == Char {
+		return m.CharSigned
+	}
+	return t.Kind.Unsigned() != t.Kind
+}
+
+// Format returns the representation of a floating type.
+func (m *Model) Format(t *Type) softfloat.Format {
+	switch t.Kind {
+	case Float:
+		return softfloat.Binary32
+	case Double:
+		return softfloat.Binary64
+	case LongDouble:
+		return m.LongDouble
+	}
+	return softfloat.Binary128
+}
+
+// Wrap converts an integer to the integer or pointer type t. The result is
+// sign-extended to 64 bits if t is signed, and zero-extended if not.
+func (m *Model) Wrap(t *Type, value uint64) uint64 {
+	if t.Kind == Bool {
+		return min(value, 1)
+	}
+	unused := max(64-m.Width(t), 0)
+	if m.IsSigned(t) {
+		return uint64(int64(value<<unused) >> unused)
+	}
+	return value << unused >> unused
+}
+
+// Range returns the least and the greatest value of an integer type.
+func (m *Model) Range(t *Type) (least int64, greatest uint64) {
+	greatest = ^uint64(0) >> max(64-m.Width(t), 0)
+	if m.IsSigned(t) {
+		return ^int64(greatest >> 1), greatest >> 1
+	}
+	return 0, greatest
+}

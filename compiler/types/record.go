@@ -1,0 +1,177 @@
+package types
+
+// Record is the identity and the layout of a struct or union.
+type Record struct {
+	Tag string
+	// Type is the record's own unqualified type.
+	Type *Type
+	// Fields lists the members in order, unnamed bit-fields included.
+	Fields      []*Field
+	Size, Align int64
+	Complete    bool
+	// HasConst and HasVolatile say that a member, at any depth, is so qualified.
+	HasConst, HasVolatile bool
+	// Flexible says that the record ends in a flexible array member, or is a
+	// union with a member that does.
+	Flexible bool
+
+	// paths serves Lookup in records with many or anonymous members.
+	paths map[string][]*Field
+}
+
+// Field is a member of a record.
+type Field struct {
+	// Name is empty for an unnamed bit-field and for an anonymous struct or union.
+	Name     string
+	Type     *Type // as declared, for a bit-field too
+	BitField bool
+	Width    int   // of a bit-field, in bits; otherwise 0
+	Packed   bool  // the member itself has the packed attribute
+	MinAlign int64 // from _Alignas or the aligned attribute, or 0
+
+	// Model.Complete sets the rest.
+
+	Index int // in Record.Fields
+	// Offset counts bytes from the start of the record that declares the member.
+	// For a bit-field it is that of the byte which holds the lowest bit.
+	Offset int64
+	Bit    int   // the place of a bit-field's lowest bit in that byte, 0 to 7
+	Align  int64 // what the layout guarantees; less than the type's if packed
+}
+
+// Bytes returns how many bytes hold a part of the bit-field: 9 at most.
+func (f *Field) Bytes() int64 { return int64(f.Bit+f.Width+7) / 8 }
+
+// IsPadding reports whether f is an unnamed bit-field, which initialisers skip.
+func (f *Field) IsPadding() bool { return f.BitField && f.Name == "" }
+
+// IsAnonymous reports whether f is an anonymous struct or union.
+func (f *Field) IsAnonymous() bool { return !f.BitField && f.Name == "" }
+
+// Packing holds what changes the layout of a whole record.
+type Packing struct {
+	Packed   bool  // the packed attribute
+	MinAlign int64 // the aligned attribute, or 0
+	MaxAlign int64 // the #pragma pack in force, or 0
+}
+
+// NewRecord returns a new, incomplete type of kind Struct or Union.
+func NewRecord(kind Kind, tag string) *Type {
+	t := &Type{Kind: kind, Record: &Record{Tag: tag, Align: 1}}
+	t.Record.Type = t
+	return t
+}
+
+// Complete gives the record type t its members and lays them out as gcc does.
+func (m *Model) Complete(t *Type, fields []*Field, packing Packing) {
+	record := t.Record
+	record.Fields, record.Align, record.Complete = fields, max(packing.MinAlign, 1), true
+	var next, end int64 // in bits
+	for i, field := range fields {
+		if t.Kind == Union {
+			next = 0
+		}
+		field.Index, field.Align = i, m.fieldAlign(field, packing)
+		if field.BitField {
+			next = m.placeBitField(field, packing, next)
+		} else {
+			field.Offset = roundUp(next, 8*field.Align) / 8
+			next = 8 * (field.Offset + m.Sizeof(field.Type))
+		}
+		end = max(end, next)
+		if !field.IsPadding() || m.UnnamedBitFieldsAlign {
+			record.Align = max(record.Align, field.Align)
+		}
+		record.inherit(field.Type)
+	}
+	record.Size = roundUp(end, 8*record.Align) / 8
+	record.index()
+}
+
+func (m *Model) fieldAlign(field *Field, packing Packing) int64 {
+	align := m.Alignof(field.Type)
+	if field.BitField && field.Width == 0 {
+		return max(align, field.MinAlign) // no packing affects it
+	}
+	// Under #pragma pack, gcc lets the type of a packed bit-field count again.
+	if (field.Packed || packing.Packed) && (!field.BitField || packing.MaxAlign == 0) {
+		align = 1
+	}
+	return packing.limit(max(align, field.MinAlign))
+}
+
+func (p Packing) limit(align int64) int64 {
+	if p.MaxAlign != 0 {
+		return min(align, p.MaxAlign)
+	}
+	return align
+}
+
+// placeBitField puts field at or after the bit next, and returns the bit after it.
+func (m *Model) placeBitField(field *Field, packing Packing, next int64) int64 {
+	width, unit := int64(field.Width), 8*m.Alignof(field.Type)
+	if width == 0 {
+		next = roundUp(next, 8*field.Align)
+	} else if field.MinAlign != 0 {
+		next = roundUp(next, 8*packing.limit(field.MinAlign))
+	}
+	tight := field.Packed || packing.Packed || packing.MaxAlign != 0
+	if !tight && (next%unit+width+unit-1)/unit > 8*m.Sizeof(field.Type)/unit {
+		next = roundUp(next, unit)
+	}
+	field.Offset, field.Bit = next/8, int(next%8)
+	return next + width
+}
+
+func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
+
+// inherit passes the properties of a member's type on to the record.
+func (r *Record) inherit(member *Type) {
+	inner := member.Innermost()
+	r.HasConst = r.HasConst || inner.Qual&Const != 0 || inner.IsRecord() && inner.Record.HasConst
+	r.HasVolatile = r.HasVolatile || inner.Qual&Volatile != 0 || inner.IsRecord() && inner.Record.HasVolatile
+	if member.Kind == Array && member.Len == Unsized ||
+		r.Type.Kind == Union && member.IsRecord() && member.Record.Flexible {
+		r.Flexible = true
+	}
+}
+
+// fewFields is the most members that Lookup searches one by one.
+const fewFields = 12
+
+func (r *Record) index() {
+	simple := len(r.Fields) <= fewFields
+	for _, field := range r.Fields {
+		simple = simple && !field.IsAnonymous()
+	}
+	if simple {
+		return
+	}
+	r.paths = make(map[string][]*Field, len(r.Fields))
+	var add func(from *Record, prefix []*Field)
+	add = func(from *Record, prefix []*Field) {
+		for _, field := range from.Fields {
+			path := append(prefix[:len(prefix):len(prefix)], field)
+			if field.IsAnonymous() {
+				add(field.Type.Record, path)
+			} else if field.Name != "" {
+				r.paths[field.Name] = path
+			}
+		}
+	}
+	add(r, nil)
+}
+
+// Lookup finds a member by name. It returns the anonymous members that lead to
+// it and then the member itself, or nil. The caller must not change the result.
+func (r *Record) Lookup(name string) []*Field {
+	if r.paths != nil {
+		return r.paths[name]
+	}
+	for i, field := range r.Fields {
+		if field.Name == name {
+			return r.Fields[i : i+1 : i+1]
+		}
+	}
+	return nil
+}

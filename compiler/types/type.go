@@ -1,0 +1,267 @@
+// Package types describes C's types and the data models that give them sizes.
+//
+// A *Type never changes once it is built, so types may be shared freely; only a
+// Record or an Enum is completed in place, when its body has been read. Typedef
+// names leave no trace here. Compare types with Compatible, never with ==.
+// Whatever depends on the target is a method of Model.
+package types
+
+// Kind is the category of a type. An enumerated type has the Kind of its
+// underlying integer type, and a non-nil Enum.
+type Kind uint8
+
+// The kinds. From SChar to UInt128 each signed kind is followed by its unsigned one.
+const (
+	Invalid Kind = iota // the type of something for which an error was reported
+	Void
+	Bool
+	Char
+	SChar
+	UChar
+	Short
+	UShort
+	Int
+	UInt
+	Long
+	ULong
+	LongLong
+	ULongLong
+	Int128  // may be declared, but no value has it
+	UInt128 // may be declared, but no value has it
+	Float
+	Double
+	LongDouble
+	Float128 // may be declared, but no value has it
+	Pointer
+	Array
+	Function
+	Struct
+	Union
+)
+
+// Qualifiers is a set of type qualifiers.
+type Qualifiers uint8
+
+// The qualifiers.
+const (
+	Const Qualifiers = 1 << iota
+	Volatile
+	Restrict
+)
+
+// Unsized is the Len of an array whose length is unknown or variable.
+const Unsized = -1
+
+// Type is a C type. Build one with Basic, PointerTo, ArrayOf and their like.
+type Type struct {
+	Kind Kind
+	// Qual is empty for an array: its qualifiers are on the innermost element.
+	Qual Qualifiers
+	// Align is the alignment given by a typedef's aligned attribute, or 0.
+	Align int32
+	// Len is an array's number of elements, or Unsized.
+	Len int64
+	// Elem is what a pointer points to, an array's element, or a function's result.
+	Elem      *Type
+	VLA       *VLA       // for an array whose own length is variable
+	Record    *Record    // for Struct and Union
+	Enum      *Enum      // for an enumerated type
+	Signature *Signature // for Function
+
+	// value is the result of Decay where that differs from the type itself.
+	value *Type
+}
+
+// VLA is the identity of one variable array length in the source.
+type VLA struct {
+	// ID indexes syntax.File.VLAs, which holds the length's expression.
+	ID int
+}
+
+// Signature lists a function's parameters.
+type Signature struct {
+	// Params are adjusted: unqualified, with pointers for arrays and functions.
+	// Without a prototype they are known only if Defined, and then are promoted.
+	Params    []*Type
+	Variadic  bool
+	Prototype bool
+	Defined   bool // the type comes from an old-style definition
+}
+
+// Enum is the identity of an enumerated type.
+type Enum struct {
+	Tag      string
+	Complete bool
+}
+
+// basics and basicPointers are never written after initialisation.
+var (
+	basics = func() (table [Pointer]*Type) {
+		for kind := range table {
+			table[kind] = &Type{Kind: Kind(kind)}
+		}
+		return table
+	}()
+	basicPointers = func() (table [Pointer]*Type) {
+		for kind := range table {
+			table[kind] = &Type{Kind: Pointer, Elem: basics[kind]}
+		}
+		return table
+	}()
+)
+
+// Basic returns the unqualified type of a kind from Invalid to Float128.
+func Basic(kind Kind) *Type { return basics[kind] }
+
+// PointerTo returns the type of pointers to elem.
+func PointerTo(elem *Type) *Type {
+	if elem.Kind < Pointer && elem == basics[elem.Kind] {
+		return basicPointers[elem.Kind]
+	}
+	return &Type{Kind: Pointer, Elem: elem}
+}
+
+// ArrayOf returns the type of arrays of length elements; length may be Unsized.
+func ArrayOf(elem *Type, length int64) *Type {
+	return &Type{Kind: Array, Elem: elem, Len: length, value: PointerTo(elem)}
+}
+
+// VariableArrayOf returns the type of arrays whose length is known only at run time.
+func VariableArrayOf(elem *Type, length *VLA) *Type {
+	array := ArrayOf(elem, Unsized)
+	array.VLA = length
+	return array
+}
+
+// FunctionOf returns the type of functions with the given result and parameters.
+func FunctionOf(result *Type, signature *Signature) *Type {
+	function := &Type{Kind: Function, Elem: result, Signature: signature}
+	function.value = PointerTo(function)
+	return function
+}
+
+// NewEnum returns a new enumerated type that is compatible with the integer kind.
+func NewEnum(tag string, kind Kind) *Type {
+	return &Type{Kind: kind, Enum: &Enum{Tag: tag, Complete: true}}
+}
+
+// Qualified returns t with more qualifiers. An array passes them to its element.
+func (t *Type) Qualified(more Qualifiers) *Type {
+	if more&^t.Qualifiers() == 0 || t.Kind == Function {
+		return t
+	}
+	result := *t
+	if t.Kind == Array {
+		result.Elem = t.Elem.Qualified(more)
+		result.value = PointerTo(result.Elem)
+	} else {
+		result.Qual |= more
+		result.value = t.Unqualified()
+	}
+	return &result
+}
+
+// Qualifiers returns t's qualifiers, or for an array those of its elements.
+func (t *Type) Qualifiers() Qualifiers { return t.Innermost().Qual }
+
+// Unqualified returns t without its own qualifiers. It leaves an array as it is.
+func (t *Type) Unqualified() *Type {
+	if t.Qual == 0 {
+		return t
+	}
+	return t.value
+}
+
+// Aligned returns t with the alignment that an attribute on a typedef gives it.
+func (t *Type) Aligned(align int64) *Type {
+	result := *t.Unqualified()
+	result.Align = int32(align)
+	return result.Qualified(t.Qual)
+}
+
+// Decay returns the type of the value of an expression of type t: a pointer for
+// an array or a function, and otherwise t without qualifiers. It does not allocate.
+func (t *Type) Decay() *Type {
+	if t.value == nil {
+		return t
+	}
+	return t.value
+}
+
+// Innermost returns the element type below all of t's array dimensions.
+func (t *Type) Innermost() *Type {
+	for t.Kind == Array {
+		t = t.Elem
+	}
+	return t
+}
+
+// IsInteger reports whether t is _Bool, a character, an integer or an enumerated type.
+func (t *Type) IsInteger() bool { return Bool <= t.Kind && t.Kind <= UInt128 }
+
+// IsCharacter reports whether t is one of the three character types.
+func (t *Type) IsCharacter() bool { return Char <= t.Kind && t.Kind <= UChar }
+
+// IsFloating reports whether t is a floating type.
+func (t *Type) IsFloating() bool { return Float <= t.Kind && t.Kind <= Float128 }
+
+// IsArithmetic reports whether t is an integer or a floating type.
+func (t *Type) IsArithmetic() bool { return Bool <= t.Kind && t.Kind <= Float128 }
+
+// IsScalar reports whether t is an arithmetic or a pointer type.
+func (t *Type) IsScalar() bool { return Bool <= t.Kind && t.Kind <= Pointer }
+
+// IsRecord reports whether t is a struct or a union.
+func (t *Type) IsRecord() bool { return t.Kind >= Struct }
+
+// IsComplete reports whether t is an object type whose size is known, if only at run time.
+func (t *Type) IsComplete() bool {
+	switch t.Kind {
+	case Void, Function:
+		return false
+	case Array:
+		return t.Len != Unsized || t.VLA != nil
+	case Struct, Union:
+		return t.Record.Complete
+	}
+	return t.Enum == nil || t.Enum.Complete
+}
+
+// HasVariableSize reports whether t is an array with a variable length in any dimension.
+func (t *Type) HasVariableSize() bool {
+	for ; t.Kind == Array; t = t.Elem {
+		if t.VLA != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// IsVariablyModified reports whether t is derived from a variable-length array.
+func (t *Type) IsVariablyModified() bool {
+	for ; t != nil; t = t.Elem {
+		if t.VLA != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Unsigned returns the unsigned kind of the same rank as an integer kind.
+func (k Kind) Unsigned() Kind {
+	switch k {
+	case Char:
+		return UChar
+	case SChar, Short, Int, Long, LongLong, Int128:
+		return k + 1
+	}
+	return k
+}
+
+// Signed returns the signed kind of the same rank as an integer kind other than Bool.
+func (k Kind) Signed() Kind {
+	if k == Bool {
+		return k
+	}
+	return k.Unsigned() - 1
+}
