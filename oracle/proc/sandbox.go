@@ -1,0 +1,176 @@
+// Package proc starts every outside program, and contains it.
+//
+// A program runs in a Sandbox: a temporary folder and a process group, under caps on CPU time, resident memory
+// and output. When Run returns, nothing that the program started is alive. When this process ends, by kill -9
+// too, each sandbox's janitor sees a pipe close, kills the group and removes the folder.
+//
+// The caps are enforced by watching the whole group, not by rlimits: those count each process alone, cannot be
+// set between fork and exec from Go, and break sanitizers and QEMU when they cap address space. A program that
+// ends before the first look costs nothing beyond its fork and exec.
+package proc
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Pool lends out sandboxes, and makes one only when all are in use. The zero value is ready, and is safe for
+// concurrent use.
+type Pool struct {
+	mutex sync.Mutex
+	idle  []*Sandbox
+}
+
+// Get returns a sandbox with an empty folder, for one goroutine's use until Put.
+func (pool *Pool) Get() (*Sandbox, error) {
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	if last := len(pool.idle) - 1; last >= 0 {
+		sandbox := pool.idle[last]
+		pool.idle = pool.idle[:last]
+		return sandbox, nil
+	}
+	return newSandbox()
+}
+
+// Put takes a sandbox back.
+func (pool *Pool) Put(sandbox *Sandbox) {
+	if sandbox.empty() != nil {
+		sandbox.close()
+		return
+	}
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	pool.idle = append(pool.idle, sandbox)
+}
+
+// Close removes every sandbox that was put back.
+func (pool *Pool) Close() {
+	pool.mutex.Lock()
+	defer pool.mutex.Unlock()
+	for _, sandbox := range pool.idle {
+		sandbox.close()
+	}
+	pool.idle = nil
+}
+
+// Sandbox is a folder and a process group in which programs run one after another.
+type Sandbox struct {
+	root string // holds dir and the programs' TMPDIR
+	dir  string
+	env  []string
+	// founder has ended but is not waited for, which keeps its process group open to new members and its id
+	// from being reused. So the janitor knows the group before anything runs in it.
+	founder  *exec.Cmd
+	janitor  *exec.Cmd
+	lifeline io.Closer
+}
+
+// The janitor tries twice because a killed process may still finish creating a file.
+const janitorScript = `trap '' HUP INT TERM; read _; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; chmod -R u+rwx "$2"; rm -rf "$2"; }`
+
+func newSandbox() (*Sandbox, error) {
+	// A campaign kills thousands of programs, and their core dumps would cost more than all the rest.
+	if err := forbidCoreDumps(); err != nil {
+		return nil, err
+	}
+	temporary, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return nil, err
+	}
+	founder := exec.Command("/bin/sh", "-c", ":")
+	founder.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := founder.Start(); err != nil {
+		return nil, err
+	}
+	root := filepath.Join(temporary, "diffcc-"+randomName())
+	sandbox := &Sandbox{root: root, dir: filepath.Join(root, "work"), founder: founder}
+	sandbox.env = append(os.Environ(), "TMPDIR="+sandbox.temporaryDir(), "PWD="+sandbox.dir, "LC_ALL=C")
+
+	sandbox.janitor = exec.Command("/bin/sh", "-c", janitorScript, "diffcc-janitor", strconv.Itoa(sandbox.group()), root)
+	sandbox.janitor.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	sandbox.janitor.Env = append(os.Environ(), "PATH=/usr/bin:/bin:"+os.Getenv("PATH"))
+	if sandbox.lifeline, err = sandbox.janitor.StdinPipe(); err == nil {
+		err = sandbox.janitor.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, founder.Wait())
+	}
+	for _, dir := range []string{root, sandbox.dir, sandbox.temporaryDir()} {
+		if err := os.Mkdir(dir, 0o700); err != nil {
+			sandbox.close()
+			return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+		}
+	}
+	return sandbox, nil
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:12]) }
+
+func forbidCoreDumps() error {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_CORE, &limit); err != nil {
+		return err
+	}
+	limit.Cur = 0
+	return syscall.Setrlimit(syscall.RLIMIT_CORE, &limit)
+}
+
+func (s *Sandbox) group() int           { return s.founder.Process.Pid }
+func (s *Sandbox) temporaryDir() string { return filepath.Join(s.root, "tmp") }
+
+// Path returns the absolute path of a file in the folder where programs start.
+func (s *Sandbox) Path(name string) string { return filepath.Join(s.dir, name) }
+
+// WriteFile writes a file, which may be run as a program at once, and returns its path.
+func (s *Sandbox) WriteFile(name string, data []byte) (string, error) {
+	// A fork while the file is open would carry the descriptor along, and make exec fail with ETXTBSY.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	path := s.Path(name)
+	return path, os.WriteFile(path, data, 0o700)
+}
+
+// CheckSpace returns an error if the disk is too full for a tool's failure to say anything about the tool.
+func (s *Sandbox) CheckSpace() error {
+	const needed = 4 << 20
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(s.dir, &disk); err != nil {
+		return fmt.Errorf("the temporary folder %s is gone: %w", s.dir, err)
+	}
+	if disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < needed {
+		return fmt.Errorf("the disk that holds %s is full; free it or set TMPDIR", filepath.Dir(s.root))
+	}
+	return nil
+}
+
+func (s *Sandbox) empty() error {
+	for _, dir := range []string{s.dir, s.temporaryDir()} {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			if err := os.RemoveAll(filepath.Join(dir, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// close has the janitor do now what it would do if this process died.
+func (s *Sandbox) close() {
+	_ = s.lifeline.Close()
+	_ = s.janitor.Wait()
+	_ = s.founder.Wait() // it may have been killed with its group
+}
