@@ -1,0 +1,85 @@
+package ir
+
+import (
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// A Module is one translation unit.
+type Module struct {
+	Model   *types.Model
+	Checked bool
+	Symbols []*Symbol // in order of id, which may have gaps
+
+	numSymbols SymbolID
+}
+
+// SymbolID is the dense id of a symbol in its module.
+type SymbolID int32
+
+// Linkage says who else can see a symbol.
+type Linkage uint8
+
+// The linkages.
+const (
+	External Linkage = iota
+	Internal
+	Weak
+)
+
+// A Symbol is a function or a static object. With neither Func nor Data it is
+// defined elsewhere.
+type Symbol struct {
+	ID          SymbolID
+	Name        string // unique in the module; those of static locals and literals hold a dot
+	Linkage     Linkage
+	IsFunc      bool
+	ThreadLocal bool
+	Keep        bool       // must be emitted even if nothing refers to it
+	Pos         source.Pos // of its definition, or else of its declaration
+	Func        *Func
+	Data        *Data
+}
+
+// Defined reports whether the module holds the symbol's code or data.
+func (s *Symbol) Defined() bool { return s.Func != nil || s.Data != nil }
+
+// Data is the initial contents of a static object.
+type Data struct {
+	Size     int64
+	Align    int64
+	ReadOnly bool    // nothing writes it, so loads from it may be folded
+	Bytes    []byte  // what lies past the last of them is zero
+	Relocs   []Reloc // by offset, each within Bytes, where it overlays zeros
+	// Source describes the object to the interpreter; nil in a plain module.
+	Source *Variable
+}
+
+// A Reloc puts the address of Target, plus Addend, at Offset.
+type Reloc struct {
+	Offset int64
+	Target *Symbol
+	Addend int64
+}
+
+// NumSymbols bounds the ids of m's symbols from above.
+func (m *Module) NumSymbols() int { return int(m.numSymbols) }
+
+// NewSymbol adds an undefined symbol.
+func (m *Module) NewSymbol(name string, linkage Linkage) *Symbol {
+	s := &Symbol{ID: m.numSymbols, Name: name, Linkage: linkage}
+	m.numSymbols++
+	m.Symbols = append(m.Symbols, s)
+	return s
+}
+
+// Funcs returns the functions that m defines.
+func (m *Module) Funcs() []*Func {
+	var funcs []*Func
+	for _, s := range m.Symbols {
+		if s.Func != nil {
+			funcs = append(funcs, s.Func)
+		}
+	}
+	return funcs
+}

@@ -1,0 +1,145 @@
+package ir
+
+// Type is the type of a value.
+type Type uint8
+
+// The types of values.
+const (
+	Void Type = iota
+	I32
+	I64
+	Ptr
+	F32
+	F64
+	FLong // the model's long double, where that is wider than F64
+)
+
+// IsInt reports whether t is I32 or I64.
+func (t Type) IsInt() bool { return t == I32 || t == I64 }
+
+// IsFloat reports whether t is a floating type.
+func (t Type) IsFloat() bool { return t >= F32 }
+
+// Mem returns the format that holds the whole of a t in memory.
+func (t Type) Mem() Mem {
+	return [...]Mem{I32: MemI32, I64: MemI64, Ptr: MemPtr, F32: MemF32, F64: MemF64, FLong: MemFLong}[t]
+}
+
+func (t Type) String() string {
+	return [...]string{"void", "i32", "i64", "ptr", "f32", "f64", "flong"}[t]
+}
+
+// Mem is the format of a scalar in memory. Loading a narrow integer extends it
+// to an I32; storing one truncates, whatever its signedness. No access assumes
+// that its address is aligned.
+type Mem uint8
+
+// The formats of scalars in memory.
+const (
+	MemNone Mem = iota
+	MemS8
+	MemU8
+	MemS16
+	MemU16
+	MemI32
+	MemI64
+	MemPtr
+	MemF32
+	MemF64
+	MemFLong
+)
+
+// Type returns the type of the value that is loaded or stored.
+func (m Mem) Type() Type {
+	return [...]Type{Void, I32, I32, I32, I32, I32, I64, Ptr, F32, F64, FLong}[m]
+}
+
+// Size returns the bytes that m takes on the 64-bit targets, which are all
+// that code is generated for.
+func (m Mem) Size() int64 {
+	return [...]int64{0, 1, 1, 2, 2, 4, 8, 8, 4, 8, 16}[m]
+}
+
+func (m Mem) String() string {
+	return [...]string{"none", "s8", "u8", "s16", "u16", "i32", "i64", "ptr", "f32", "f64", "flong"}[m]
+}
+
+// Class is the C type of an access, as far as C11 6.5p7 tells types apart.
+// Accesses of two different classes never overlap, unless one is ClassAny or
+// has the InUnion flag.
+type Class uint8
+
+// The classes of accesses.
+const (
+	ClassAny Class = iota // character types, bit-fields, may_alias, and the compiler's own accesses
+	ClassBool
+	ClassShort
+	ClassInt
+	ClassLong
+	ClassLongLong
+	ClassFloat
+	ClassDouble
+	ClassLongDouble
+	ClassPointer
+)
+
+func (c Class) String() string {
+	return [...]string{"char", "_Bool", "short", "int", "long", "long long", "float", "double", "long double", "pointer"}[c]
+}
+
+// A Shape is what a calling convention needs to know of a struct or union.
+type Shape struct {
+	Size  int64
+	Align int64
+	// Leaves lists the scalars inside, in the order of their declaration; those
+	// of a union overlap, and a bit-field is a MemU8 for each byte it touches.
+	// It is empty when Size exceeds MaxLeafSize.
+	Leaves []Leaf
+}
+
+// MaxLeafSize is the size of the largest aggregate that a target passes in registers.
+const MaxLeafSize = 64
+
+// A Leaf is one scalar in an aggregate. In a packed one it may be misaligned.
+type Leaf struct {
+	Offset int64
+	Mem    Mem
+}
+
+// A Passed describes an argument or a result. An aggregate passed by value has
+// a Shape, and the value that stands for it is a Ptr to its bytes.
+type Passed struct {
+	Type  Type
+	Shape *Shape
+}
+
+// A Signature describes a function or one call. That of a call lists every
+// argument, the variadic ones too. Lowering extends narrow integers on both
+// sides of a call, so conventions deal in I32 and wider.
+type Signature struct {
+	Params   []Passed
+	Result   Passed // Type is Void for none
+	Variadic bool   // also set for a call without a prototype
+	// Source holds the C types, for the interpreter; nil in a plain module.
+	Source *Prototype
+}
+
+// A Case sends the values from Low to High to one successor of a Switch.
+type Case struct {
+	Low, High int64
+	Succ      int
+}
+
+// Cases are disjoint and sorted as signed numbers. Those of an I32 are
+// sign-extended, as its constants are.
+type Cases struct{ List []Case }
+
+// A LongConst holds the bits of an FLong constant, as they lie in memory.
+type LongConst struct{ Lo, Hi uint64 }
+
+func (*Slot) aux()      {}
+func (*Symbol) aux()    {}
+func (*Shape) aux()     {}
+func (*Signature) aux() {}
+func (*Cases) aux()     {}
+func (*LongConst) aux() {}
