@@ -54,8 +54,10 @@ func (s Storage) String() string {
 	return [...]string{"", "typedef", "extern", "static", "auto", "register"}[s]
 }
 
-// Specifiers are the declaration specifiers, whose order is not kept.
+// Specifiers are the declaration specifiers, whose order is not kept. They are
+// held by value, and their address is a Node whose token is their first.
 type Specifiers struct {
+	Anchor
 	Storage                       Storage
 	ThreadLocal, Inline, Noreturn bool
 	Qual                          types.Qualifiers

@@ -65,10 +65,12 @@ type Note struct {
 	Message string
 }
 
-// Pragma is a #pragma line that the preprocessor passed on. Its token is the #.
+// Pragma is `#pragma pack(Pack)`, or `#pragma pack()` if Pack is 0. The parser
+// puts one before each item at which the packing changes, and gives it that item's
+// position. Other pragmas are not kept.
 type Pragma struct {
 	Anchor
-	Text string // what follows the word pragma, such as "pack(push, 1)"
+	Pack int
 }
 
 // The parser never makes the nodes below, and sema does not accept them: they
