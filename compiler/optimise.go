@@ -1,0 +1,75 @@
+package compiler
+
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/opt"
+)
+
+// Optimise runs the enabled passes on a plain module. An error is a *pass.Error.
+func Optimise(m *ir.Module, config *Config) error {
+	var enabled []irPass
+	for _, p := range irPasses {
+		if config.Enabled(p.info()) {
+			enabled = append(enabled, p)
+		}
+	}
+	if len(enabled) == 0 {
+		return nil
+	}
+	o := optimiser{module: m, config: config, contexts: opt.NewContexts(m, config.Workers(), opt.Options{
+		Wrapv: config.Wrapv, NoStrictAliasing: config.NoStrictAliasing, Interposable: config.PIC,
+		NaiveSSA: config.NaiveSSA, RuleFired: config.RuleFired,
+	})}
+	for len(enabled) > 0 {
+		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
+		count := 1
+		for config.AfterPass == nil && count < len(enabled) && enabled[0].module == nil && enabled[count].module == nil {
+			count++
+		}
+		if err := o.run(enabled[:count]); err != nil {
+			return err
+		}
+		if config.AfterPass != nil {
+			config.AfterPass(enabled[0].name, m)
+		}
+		enabled = enabled[count:]
+	}
+	return nil
+}
+
+type optimiser struct {
+	module   *ir.Module
+	config   *Config
+	contexts []*opt.Context // by worker
+}
+
+// run runs one pass on the module, or several on each function.
+func (o *optimiser) run(passes []irPass) error {
+	if p := passes[0]; p.module != nil {
+		return o.config.Do(p.info(), "", func() {
+			p.module(o.contexts[0], o.module)
+			o.config.amend(p.name, o.module.Funcs()...)
+		}, o.module.Verify)
+	}
+	funcs := o.module.Funcs()
+	return o.config.Each(len(funcs), func(worker, index int) error {
+		f := funcs[index]
+		for _, p := range passes {
+			if err := o.config.Do(p.info(), f.Symbol.Name, func() {
+				o.contexts[worker].Run(p.function, f)
+				o.config.amend(p.name, f)
+			}, f.Verify); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (c *Config) amend(pass string, funcs ...*ir.Func) {
+	if c.Amend != nil {
+		for _, f := range funcs {
+			c.Amend(pass, f)
+		}
+	}
+}
