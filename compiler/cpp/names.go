@@ -144,3 +144,12 @@ func (n *Names) place(s slot) {
 	}
 	n.slots[i] = s
 }
+
+// intern returns the Name of a spelling, which gets the given kind if it is new.
+func (n *Names) intern(spelling string, kind Kind) Name {
+	hash := hashOf(spelling)
+	if name := n.find(spelling, hash); name != 0 {
+		return name
+	}
+	return n.insert(spelling, hash, kind)
+}

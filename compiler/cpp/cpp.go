@@ -1,0 +1,278 @@
+// Package cpp is the C11 preprocessor: text in, a flat slice of tokens out.
+//
+// Afterwards no directive or macro is left, and every spelling is interned. A token from a macro
+// argument keeps its own position; one from a macro's body has the position of the invocation.
+//
+// Expansion uses a stack of token lists. A macro is disabled while its replacement is on the
+// stack, and a name that is read while its macro is disabled is painted for good (C11 6.10.3.4).
+// Text without macros goes from the scanner straight to the result, and the predefined macros
+// are only made when one is named, so a small file costs microseconds.
+package cpp
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Limits. Input that passes one gets an error at the place where it does.
+const (
+	MaxSourceBytes    = 128 << 20 // the main file and every inclusion together
+	MaxTokens         = 24 << 20  // in the result
+	MaxIncludeDepth   = 200
+	MaxIncludes       = 100_000
+	MaxArgumentDepth  = 1000     // macro invocations inside the arguments of others
+	MaxExpansionSteps = 16 << 20 // tokens copied and bytes pasted by macros, plus eight for each byte of source
+	maxErrors         = 50
+	maxWarnings       = 1000 // of each severity
+)
+
+// bytesPerToken is a low guess at the density of C text, used to size slices.
+const bytesPerToken = 2
+
+// Standard is an edition of the language.
+type Standard uint8
+
+// The editions. They differ in __STDC_VERSION__ only.
+const (
+	C11 Standard = iota
+	C89
+	C99
+	C17
+)
+
+// MacroOption is one -D or -U.
+type MacroOption struct {
+	Text     string // NAME, NAME=BODY or NAME(PARAMETERS)=BODY
+	Undefine bool
+}
+
+// Options are the preprocessor's flags. All but Model may be zero.
+type Options struct {
+	Model    *types.Model
+	Standard Standard
+	Strict   bool // -std=c11 rather than gnu11: trigraphs are read, and asm, typeof, linux and unix are plain names
+	PIC      bool // define __PIC__
+
+	Macros      []MacroOption
+	Includes    []string // -include
+	QuoteDirs   []string // -iquote
+	IncludeDirs []string // -I
+	SystemDirs  []string // -isystem
+
+	EmbeddedHeaders   bool // use the built-in C library's headers even if the target has its own
+	NoStandardHeaders bool // -nostdinc
+}
+
+// Unit is a preprocessed translation unit.
+type Unit struct {
+	Set         *source.Set
+	Names       *Names
+	Tokens      []Token // ends with one of kind EOF
+	Diagnostics source.Diagnostics
+
+	// Dependencies are the files that were read from disk, each once, without the main file.
+	Dependencies []Dependency
+
+	packs   []pack
+	pragmas []pragma
+}
+
+// Dependency is an included file.
+type Dependency struct {
+	Path   string
+	System bool
+}
+
+// Spelling returns the text of a token.
+func (u *Unit) Spelling(token Token) string { return u.Names.spellings[token.Name] }
+
+// PackAt returns the greatest member alignment that #pragma pack allows at Tokens[index], or 0 for any.
+func (u *Unit) PackAt(index int) int {
+	after := sort.Search(len(u.packs), func(i int) bool { return u.packs[i].index > index })
+	if after == 0 {
+		return 0
+	}
+	return u.packs[after-1].align
+}
+
+// InSystemCode reports whether a token was written in a system header or one of its macros.
+func (u *Unit) InSystemCode(token Token) bool {
+	return token.Flags&FromSystem != 0 || u.Set.InSystemHeader(token.Pos)
+}
+
+type preprocessor struct {
+	*Unit
+	options Options
+
+	scanner   scanner
+	file      openFile
+	includers []includer
+	headers   headerSearch
+
+	macros     []*macro // by Name; grows to cover each name that is looked up
+	predefined macroTable
+	saved      map[Name][]*macro // by #pragma push_macro
+	contexts   []context
+	spare      [][]Token // emptied lists, for reuse
+	line       []Token   // scratch for directives
+	pending    Flags     // left by a macro invocation for the token that follows
+	depth      int       // of argument expansion
+	steps      int
+	counter    int // __COUNTER__
+	started    time.Time
+
+	conditionals  []conditional
+	packStack     []savedPack
+	sawLineMarker bool
+	inHasInclude  bool
+	reported      [source.Warning + 1]int
+}
+
+// stopped is the panic that ends preprocessing after an error that leaves no way on.
+type stopped struct{}
+
+// Preprocess runs translation phases 1 to 4 on a file's text. Whatever is wrong is in the
+// unit's Diagnostics; after a fatal one, the tokens are incomplete.
+func Preprocess(name, text string, options Options) *Unit {
+	return preprocess(name, text, options).Unit
+}
+
+func preprocess(name, text string, options Options) *preprocessor {
+	p := &preprocessor{Unit: &Unit{Set: new(source.Set), Names: newNames()}, options: options}
+	if !options.Strict {
+		p.Names.kinds[namePlainAsm], p.Names.kinds[namePlainTypeof] = Asm, Typeof
+	}
+	end := p.run(name, text)
+	p.Tokens = append(p.Tokens, Token{Pos: end, Flags: LineStart})
+	return p
+}
+
+// run fills Tokens, and returns the position of the end of the main file.
+func (p *preprocessor) run(name, text string) (end source.Pos) {
+	defer func() {
+		if problem := recover(); problem != nil && problem != (stopped{}) {
+			panic(problem)
+		}
+	}()
+	end = source.Pos(min(len(text), MaxSourceBytes) + 1)
+	p.enter(&header{path: name, text: text}, source.NoPos, false, 0)
+	p.Tokens = make([]Token, 0, min(len(text)/bytesPerToken+16, 1<<20))
+	if commands := p.options.commandLine(); commands != "" {
+		p.enter(&header{path: commandLineName, text: commands}, source.NoPos, false, 0)
+	}
+	for {
+		p.copyPlainTokens()
+		token := p.expanded()
+		switch token.Kind {
+		case EOF:
+			if !p.leave() {
+				return end
+			}
+			continue
+		case Other:
+			p.reportStray(token)
+			continue
+		case Identifier:
+			p.checkNotVariadicName(token)
+		}
+		if len(p.Tokens) >= MaxTokens {
+			p.stop(token.Pos, "the translation unit has more than %d tokens", MaxTokens)
+		}
+		token.Flags &^= painted
+		p.Tokens = append(p.Tokens, token)
+	}
+}
+
+// copyPlainTokens is the fast path: it moves tokens from the scanner to the result until one needs thought.
+func (p *preprocessor) copyPlainTokens() {
+	if len(p.contexts) > 0 || p.pending != 0 || p.file.guard != guardNone && p.file.guard != guardOpen {
+		return
+	}
+	for len(p.Tokens) < MaxTokens {
+		token := p.scanner.next()
+		if token.Kind == EOF || token.Kind == Hash || token.Kind == Other ||
+			token.Kind.IsWord() && (p.macro(token.Name) != nil || isVariadicName(token.Name)) {
+			p.file.unread, p.file.hasUnread = token, true
+			return
+		}
+		p.Tokens = append(p.Tokens, token)
+	}
+}
+
+const commandLineName = "<command-line>"
+
+// commandLine returns the directives that -D, -U and -include stand for.
+func (o *Options) commandLine() string {
+	var text strings.Builder
+	for _, option := range o.Macros {
+		line, _, _ := strings.Cut(option.Text, "\n")
+		name, body, hasBody := strings.Cut(line, "=")
+		switch {
+		case option.Undefine:
+			text.WriteString("#undef " + line + "\n")
+		case hasBody:
+			text.WriteString("#define " + name + " " + body + "/**/\n") // the comment keeps a last backslash from splicing
+		default:
+			text.WriteString("#define " + name + " 1\n")
+		}
+	}
+	for _, path := range o.Includes {
+		text.WriteString("#include \"" + path + "\"\n")
+	}
+	return text.String()
+}
+
+func (p *preprocessor) reportStray(token Token) {
+	spelling := p.Spelling(token)
+	switch quote := strings.IndexAny(spelling, `"'`); {
+	case quote >= 0:
+		p.errorf(token.Pos, "missing terminating %c character", spelling[quote])
+	case spelling[0] < ' ' || spelling[0] == 0x7f:
+		p.stop(token.Pos, "stray byte %#02x: this is a binary file, not C text", spelling[0])
+	default:
+		p.errorf(token.Pos, "stray %+q in program", spelling)
+	}
+}
+
+func (p *preprocessor) report(severity source.Severity, pos source.Pos, message string) {
+	if !severity.Fatal() && (p.reported[severity] >= maxWarnings || p.Set.InSystemHeader(pos)) {
+		return
+	}
+	p.Diagnostics = append(p.Diagnostics, source.Diagnostic{Severity: severity, Pos: pos, Message: message})
+	p.reported[severity]++
+	if severity.Fatal() && p.reported[severity] >= maxErrors {
+		panic(stopped{})
+	}
+}
+
+func (p *preprocessor) errorf(pos source.Pos, format string, arguments ...any) {
+	p.report(source.Error, pos, fmt.Sprintf(format, arguments...))
+}
+
+func (p *preprocessor) violationf(pos source.Pos, format string, arguments ...any) {
+	p.report(source.Violation, pos, fmt.Sprintf(format, arguments...))
+}
+
+// stop reports an error and ends preprocessing.
+func (p *preprocessor) stop(pos source.Pos, format string, arguments ...any) {
+	p.errorf(pos, format, arguments...)
+	panic(stopped{})
+}
+
+// describe names a token in a message.
+func (p *preprocessor) describe(token Token) string {
+	const longest = 40
+	spelling := p.Spelling(token)
+	switch {
+	case token.Kind == EOF:
+		return "the end of the line"
+	case len(spelling) > longest:
+		spelling = spelling[:longest] + "..."
+	}
+	return "'" + spelling + "'"
+}

@@ -1,0 +1,271 @@
+package cpp
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/headers"
+	"github.com/diffcc/diffcc/compiler/source"
+)
+
+// header is a file that has been read, once for each spelling of its path.
+type header struct {
+	path   string
+	text   string
+	info   fs.FileInfo // nil if it is not from disk
+	guard  Name        // if this macro is defined, the whole file is skipped
+	listed bool        // it is among the dependencies
+}
+
+// guardState tracks whether a file is one #ifndef and nothing else.
+type guardState uint8
+
+const (
+	guardPossible guardState = iota // nothing was read yet
+	guardOpen                       // inside the #ifndef that opened the file
+	guardClosed                     // after its #endif
+	guardNone
+)
+
+// openFile is the state of one inclusion.
+type openFile struct {
+	header            *header
+	source            *source.File
+	name              string // as #line left it
+	system            bool
+	nextDirectory     int // where #include_next goes on searching
+	outerConditionals int
+	guard             guardState
+	guardName         Name
+	unread            Token // scanned, but not yet taken
+	hasUnread         bool
+}
+
+// sawContent notes a token or directive.
+func (f *openFile) sawContent() {
+	if f.guard != guardOpen {
+		f.guard = guardNone
+	}
+}
+
+// includer is a file that waits for the one that it included.
+type includer struct {
+	file    openFile
+	scanner scanner
+}
+
+type directory struct {
+	path   string
+	system bool
+}
+
+// headerSearch finds and remembers files.
+type headerSearch struct {
+	directories []directory // made at the first #include
+	firstAngled int         // <name> is searched for from here on
+	known       map[string]*header
+	once        []*header
+	inclusions  int
+}
+
+func (h *headerSearch) setUp(options *Options) {
+	h.known = map[string]*header{}
+	system := slices.Clone(options.SystemDirs)
+	if !options.NoStandardHeaders {
+		system = append(system, headers.Directories(options.Model.Name, options.EmbeddedHeaders)...)
+	}
+	for _, path := range options.QuoteDirs {
+		h.directories = append(h.directories, directory{path: path})
+	}
+	h.firstAngled = len(h.directories)
+	for _, path := range options.IncludeDirs {
+		// As in gcc, -I neither moves a system directory nor repeats another: #include_next relies on that.
+		if d := (directory{path: filepath.Clean(path)}); !slices.Contains(system, d.path) && !slices.Contains(h.directories[h.firstAngled:], d) {
+			h.directories = append(h.directories, d)
+		}
+	}
+	for _, path := range system {
+		h.directories = append(h.directories, directory{path, true})
+	}
+}
+
+// load returns the file at path, or nil if there is none.
+func (h *headerSearch) load(path string) (*header, error) {
+	if known, ok := h.known[path]; ok {
+		return known, nil
+	}
+	var found *header
+	if text, ok := headers.Read(path); ok {
+		found = &header{path: path, text: text}
+	} else if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		text, err := ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		found = &header{path: path, text: text, info: info}
+	}
+	h.known[path] = found
+	return found, nil
+}
+
+// ReadFile returns the text of a source file. It refuses at once what is too large, or is no regular file.
+func ReadFile(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case path == os.DevNull:
+		return "", nil
+	case !info.Mode().IsRegular():
+		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	case info.Size() > MaxSourceBytes:
+		return "", &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than %d MB", MaxSourceBytes>>20)}
+	}
+	text, err := os.ReadFile(path)
+	return string(text), err
+}
+
+// location is the result of a search.
+type location struct {
+	header        *header // nil if nothing was found
+	system        bool
+	nextDirectory int
+}
+
+// find searches for a header name, given with its quotes or angle brackets.
+func (p *preprocessor) find(pos source.Pos, spelling string, next bool) location {
+	h := &p.headers
+	if h.known == nil {
+		h.setUp(&p.options)
+	}
+	name, first := spelling[1:len(spelling)-1], 0
+	load := func(directory string) *header {
+		path := name
+		if !filepath.IsAbs(name) && directory != "" {
+			path = strings.TrimSuffix(directory, "/") + "/" + name // not cleaned: ".." may follow a symbolic link
+		}
+		found, err := h.load(path)
+		if err != nil {
+			p.stop(pos, "%v", err)
+		}
+		return found
+	}
+	switch {
+	case next && p.file.nextDirectory > 0 && !filepath.IsAbs(name):
+		first = p.file.nextDirectory
+	case spelling[0] == '<' && !filepath.IsAbs(name):
+		first = h.firstAngled
+	case !next || filepath.IsAbs(name):
+		own, _ := filepath.Split(p.file.header.path)
+		if found := load(own); found != nil {
+			return location{header: found, system: p.file.system}
+		}
+	}
+	for i, d := range h.directories[first:] {
+		if found := load(d.path); found != nil {
+			return location{found, d.system, first + i + 1}
+		}
+	}
+	return location{}
+}
+
+// headerNameOf joins the tokens that a macro gave into a header name, and returns the rest.
+// The name is "" if they do not start with one.
+func (p *preprocessor) headerNameOf(tokens []Token) (string, []Token) {
+	if len(tokens) > 0 && tokens[0].Kind == String && p.Spelling(tokens[0])[0] == '"' {
+		return p.Spelling(tokens[0]), tokens[1:]
+	}
+	end := slices.IndexFunc(tokens, func(token Token) bool { return token.Kind == Greater })
+	if end < 0 || tokens[0].Kind != Less {
+		return "", nil
+	}
+	return "<" + p.spell(tokens[1:end]) + ">", tokens[end+1:]
+}
+
+func (p *preprocessor) include(directive Token) {
+	if directive.Name == nameIncludeNext {
+		p.report(source.Extension, directive.Pos, "#include_next is a GNU extension")
+	}
+	p.scanner.skipSpace()
+	pos := p.scanner.posAt(p.scanner.offset)
+	name, rest := p.scanner.headerName(), p.expandedLine()
+	if name == "" {
+		name, rest = p.headerNameOf(rest)
+	}
+	if len(name) <= len("<>") {
+		p.stop(pos, "#include expects \"FILE\" or <FILE>")
+	}
+	if len(rest) > 0 {
+		p.reportExtra(rest[0], directive)
+	}
+	p.endDirective()
+	found := p.find(pos, name, directive.Name == nameIncludeNext)
+	h := found.header
+	if h == nil {
+		p.stop(pos, "%s: No such file or directory", name[1:len(name)-1])
+	}
+	if h.info != nil && !h.listed {
+		h.listed = true
+		p.Dependencies = append(p.Dependencies, Dependency{h.path, found.system || p.file.system})
+	}
+	if h.guard != 0 && p.macro(h.guard) != nil || slices.ContainsFunc(p.headers.once, h.sameFile) {
+		return
+	}
+	if len(p.includers) >= MaxIncludeDepth {
+		p.stop(pos, "#include is nested more than %d deep", MaxIncludeDepth)
+	}
+	if p.headers.inclusions++; p.headers.inclusions > MaxIncludes {
+		p.stop(pos, "more than %d files are included", MaxIncludes)
+	}
+	p.enter(h, pos, found.system || p.file.system, found.nextDirectory)
+}
+
+func (h *header) sameFile(other *header) bool {
+	return h.path == other.path || h.info != nil && other.info != nil && os.SameFile(h.info, other.info)
+}
+
+// enter starts to read a file.
+func (p *preprocessor) enter(h *header, from source.Pos, system bool, nextDirectory int) {
+	if p.Set.Size()+len(h.text) > MaxSourceBytes {
+		if from == source.NoPos {
+			from = p.Set.Add(h.path, "").Base
+		}
+		p.stop(from, "the source text is larger than %d MB", MaxSourceBytes>>20)
+	}
+	file := p.Set.Add(h.path, h.text)
+	file.IncludedFrom, file.System = from, system
+	if strings.HasPrefix(h.text, "\xff\xfe") || strings.HasPrefix(h.text, "\xfe\xff") {
+		p.stop(file.Base, "the file is in UTF-16: save it as UTF-8")
+	}
+	if p.file.header != nil {
+		p.includers = append(p.includers, includer{p.file, p.scanner})
+	}
+	p.file = openFile{
+		header: h, source: file, name: h.path, system: system,
+		nextDirectory: nextDirectory, outerConditionals: len(p.conditionals),
+	}
+	p.scanner = newScanner(h.text, file.Base, p.options.Strict, p.Names, p.report)
+}
+
+// leave closes the current file, and reports whether another goes on.
+func (p *preprocessor) leave() bool {
+	for _, open := range p.conditionals[p.file.outerConditionals:] {
+		p.errorf(open.pos, "this conditional has no #endif")
+	}
+	p.conditionals = p.conditionals[:p.file.outerConditionals]
+	if p.file.guard == guardClosed {
+		p.file.header.guard = p.file.guardName
+	}
+	last := len(p.includers) - 1
+	if last < 0 {
+		return false
+	}
+	p.file, p.scanner = p.includers[last].file, p.includers[last].scanner
+	p.includers = p.includers[:last]
+	return true
+}

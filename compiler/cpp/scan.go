@@ -1,0 +1,424 @@
+package cpp
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/diffcc/diffcc/compiler/source"
+)
+
+// scanner cuts one text into preprocessing tokens (translation phase 3).
+type scanner struct {
+	text        string // after phases 1 and 2
+	offset      int
+	origins     origins
+	base        source.Pos
+	flags       Flags // for the next token
+	inDirective bool  // the end of the line reads as EOF
+	names       *Names
+	report      reporter
+}
+
+// reporter receives a diagnostic.
+type reporter func(severity source.Severity, pos source.Pos, message string)
+
+func newScanner(text string, base source.Pos, trigraphs bool, names *Names, report reporter) scanner {
+	s := scanner{base: base, flags: LineStart, names: names, report: report}
+	s.text, s.origins = joinLines(text, trigraphs)
+	if strings.HasPrefix(s.text, source.ByteOrderMark) {
+		s.offset = len(source.ByteOrderMark)
+	}
+	return s
+}
+
+// posAt returns the position of an offset. Offsets must not fall from call to call.
+func (s *scanner) posAt(offset int) source.Pos {
+	if offset >= s.origins.nextOffset {
+		s.origins.advance(offset)
+	}
+	return s.base + source.Pos(offset+s.origins.removed)
+}
+
+// at returns the byte at an offset, or 0 past the end.
+func (s *scanner) at(offset int) byte {
+	if offset < len(s.text) {
+		return s.text[offset]
+	}
+	return 0
+}
+
+type byteClass uint8
+
+const (
+	classOther byteClass = iota
+	classLetter
+	classDigit
+)
+
+var byteClasses = func() (classes [256]byteClass) {
+	for c := 'a'; c <= 'z'; c++ {
+		classes[c], classes[c-'a'+'A'] = classLetter, classLetter
+	}
+	classes['_'] = classLetter
+	for c := '0'; c <= '9'; c++ {
+		classes[c] = classDigit
+	}
+	return classes
+}()
+
+// punctuators lists, for each first byte, the spellings that start with it, longest first.
+var punctuators = func() (table [256][]Name) {
+	for length := 4; length > 0; length-- {
+		for name, spelling := range fixedNames.spellings {
+			if fixedNames.kinds[name].IsPunctuator() && len(spelling) == length {
+				table[spelling[0]] = append(table[spelling[0]], Name(name))
+			}
+		}
+	}
+	return table
+}()
+
+// lonePunctuators has the kind of each byte that is a token by itself unless one of continuations follows.
+var lonePunctuators, continuations = func() (kinds [256]Kind, second [256]bool) {
+	for first, names := range punctuators {
+		for _, name := range names {
+			if spelling := fixedNames.spellings[name]; len(spelling) == 1 {
+				kinds[first] = Kind(name)
+			} else {
+				second[spelling[1]] = true
+			}
+		}
+	}
+	for c := '0'; c <= '9'; c++ {
+		second[c] = true // after a dot
+	}
+	return kinds, second
+}()
+
+// skipSpace moves to the next token, or in a directive to the end of the line.
+func (s *scanner) skipSpace() {
+	text, i := s.text, s.offset
+loop:
+	for i < len(text) {
+		switch text[i] {
+		case ' ', '\t':
+			s.flags |= SpaceBefore
+			i++
+		case '\v', '\f':
+			if s.inDirective {
+				s.report(source.Violation, s.posAt(i), "form feed or vertical tab in a preprocessing directive")
+			}
+			s.flags |= SpaceBefore
+			i++
+		case '\n', '\r':
+			if s.inDirective {
+				break loop
+			}
+			s.flags |= LineStart | SpaceBefore
+			i++
+		case '/':
+			end := s.commentEnd(i)
+			if end == i {
+				break loop
+			}
+			s.flags |= SpaceBefore
+			i = end
+		default:
+			break loop
+		}
+	}
+	s.offset = i
+}
+
+// commentEnd returns the end of the comment that starts with the slash at start, or start if none does.
+func (s *scanner) commentEnd(start int) int {
+	switch s.at(start + 1) {
+	case '/':
+		return s.lineEnd(start)
+	case '*':
+		if length := strings.Index(s.text[start+2:], "*/"); length >= 0 {
+			return start + length + 4
+		}
+		s.report(source.Error, s.posAt(start), "unterminated comment")
+		return len(s.text)
+	}
+	return start
+}
+
+func (s *scanner) lineEnd(offset int) int {
+	for offset < len(s.text) && s.text[offset] != '\n' && s.text[offset] != '\r' {
+		offset++
+	}
+	return offset
+}
+
+// next returns the next token.
+func (s *scanner) next() Token {
+	text := s.text
+	if i := s.offset; i < len(text) && (text[i] <= ' ' || text[i] == '/') {
+		s.skipSpace()
+	}
+	start := s.offset
+	token := Token{Pos: s.posAt(start), Flags: s.flags}
+	if start == len(text) {
+		return token
+	}
+	s.flags = 0
+	c := text[start]
+	if kind := lonePunctuators[c]; kind != EOF && !continuations[s.at(start+1)] {
+		token.Kind, token.Name = kind, Name(kind)
+		s.offset++
+		return token
+	}
+	if byteClasses[c] == classLetter {
+		end, hash := start, hashSeed
+		for end < len(text) && byteClasses[text[end]] != classOther {
+			hash = (hash ^ uint32(text[end])) * hashPrime
+			end++
+		}
+		if after := s.at(end); after < utf8.RuneSelf && after != '"' && after != '\'' && after != '\\' && after != '$' {
+			name := s.names.find(text[start:end], hash)
+			if name == 0 {
+				name = s.names.insert(text[start:end], hash, Identifier)
+			}
+			token.Kind, token.Name, s.offset = s.names.kinds[name], name, end
+			return token
+		}
+	}
+	if c != '\n' && c != '\r' {
+		token.Name = s.scanRare(start)
+		token.Kind = s.names.kinds[token.Name]
+	}
+	return token
+}
+
+// scanRare reads any token but a plain word or a punctuator of one byte.
+func (s *scanner) scanRare(start int) Name {
+	c := s.text[start]
+	if byteClasses[c] == classDigit || c == '.' && byteClasses[s.at(start+1)] == classDigit {
+		return s.take(s.numberEnd(start), Number)
+	}
+	rest := s.text[start:]
+	for _, name := range punctuators[c] {
+		if spelling := fixedNames.spellings[name]; strings.HasPrefix(rest, spelling) {
+			s.offset += len(spelling)
+			return name
+		}
+	}
+	quote := start
+	if strings.HasPrefix(rest, `u8"`) {
+		quote += 2
+	} else if c == 'L' || c == 'u' || c == 'U' {
+		quote++
+	}
+	if s.at(quote) == '"' || s.at(quote) == '\'' {
+		end, kind := s.literalEnd(quote)
+		return s.take(end, kind)
+	}
+	if name, ok := s.scanWord(start); ok {
+		return name
+	}
+	_, size := utf8.DecodeRuneInString(rest)
+	return s.take(start+size, Other)
+}
+
+// take interns the text from the offset to end, and moves past it.
+func (s *scanner) take(end int, kind Kind) Name {
+	spelling := s.text[s.offset:end]
+	s.offset = end
+	return s.names.intern(spelling, kind)
+}
+
+func (s *scanner) numberEnd(start int) int {
+	end := start + 1
+	for {
+		c := s.at(end)
+		previous := s.text[end-1] | 0x20
+		if byteClasses[c] != classOther || c == '.' || (c == '+' || c == '-') && (previous == 'e' || previous == 'p') {
+			end++
+		} else if _, size := s.extendedLetter(end); size > 0 {
+			end += size
+		} else {
+			return end
+		}
+	}
+}
+
+// literalEnd returns the end and kind of the literal that opens at quote.
+// An unterminated one is of kind Other, and takes the rest of its line.
+func (s *scanner) literalEnd(quote int) (int, Kind) {
+	text, closer := s.text, s.text[quote]
+	i := quote + 1
+	for ; i < len(text) && text[i] != '\n' && text[i] != '\r'; i++ {
+		switch {
+		case text[i] == closer && closer == '"':
+			return i + 1, String
+		case text[i] == closer:
+			return i + 1, Character
+		case text[i] == '\\' && (s.at(i+1) == closer || s.at(i+1) == '\\'):
+			i++
+		}
+	}
+	return i, Other
+}
+
+// scanWord reads an identifier that may hold dollars, UTF-8 and universal character names.
+func (s *scanner) scanWord(start int) (Name, bool) {
+	var spelling []byte
+	end := start
+	for {
+		if c := s.at(end); byteClasses[c] != classOther {
+			spelling = append(spelling, c)
+			end++
+			continue
+		}
+		letter, size := s.extendedLetter(end)
+		if size == 0 {
+			break
+		}
+		switch {
+		case letter == '$':
+			s.report(source.Extension, s.posAt(end), "'$' in an identifier")
+		case !allowedInIdentifier(letter):
+			s.report(source.Error, s.posAt(end), "universal character "+s.text[end:end+size]+" is not valid in an identifier")
+			letter = utf8.RuneError
+		case end == start && isCombining(letter):
+			s.report(source.Error, s.posAt(end), "a combining character cannot start an identifier")
+		}
+		spelling = utf8.AppendRune(spelling, letter)
+		end += size
+	}
+	if end == start {
+		return 0, false
+	}
+	s.offset = end
+	return s.names.intern(string(spelling), Identifier), true
+}
+
+// extendedLetter returns the dollar, universal character name or UTF-8 letter at offset,
+// and its size, which is 0 if there is none.
+func (s *scanner) extendedLetter(offset int) (rune, int) {
+	switch c := s.at(offset); {
+	case c == '$':
+		return '$', 1
+	case c == '\\':
+		value, size := universalName(s.text[offset:])
+		return rune(min(value, math.MaxInt32)), size
+	case c >= utf8.RuneSelf:
+		if letter, size := utf8.DecodeRuneInString(s.text[offset:]); size > 1 && allowedInIdentifier(letter) {
+			return letter, size
+		}
+	}
+	return 0, 0
+}
+
+// universalName reads the \uXXXX or \UXXXXXXXX that opens text. The size is 0 if it is incomplete.
+func universalName(text string) (value uint32, size int) {
+	switch {
+	case len(text) >= 6 && text[1] == 'u':
+		size = 6
+	case len(text) >= 10 && text[1] == 'U':
+		size = 10
+	default:
+		return 0, 0
+	}
+	number, err := strconv.ParseUint(text[2:size], 16, 32)
+	if err != nil {
+		return 0, 0
+	}
+	return uint32(number), size
+}
+
+// identifierRanges is C11 D.1 below U+10000.
+var identifierRanges = [...][2]rune{
+	{0xA8, 0xA8}, {0xAA, 0xAA}, {0xAD, 0xAD}, {0xAF, 0xAF}, {0xB2, 0xB5}, {0xB7, 0xBA}, {0xBC, 0xBE},
+	{0xC0, 0xD6}, {0xD8, 0xF6}, {0xF8, 0x167F}, {0x1681, 0x180D}, {0x180F, 0x1FFF}, {0x200B, 0x200D},
+	{0x202A, 0x202E}, {0x203F, 0x2040}, {0x2054, 0x2054}, {0x2060, 0x218F}, {0x2460, 0x24FF},
+	{0x2776, 0x2793}, {0x2C00, 0x2DFF}, {0x2E80, 0x2FFF}, {0x3004, 0x3007}, {0x3021, 0x302F},
+	{0x3031, 0xD7FF}, {0xF900, 0xFD3D}, {0xFD40, 0xFDCF}, {0xFDF0, 0xFE44}, {0xFE47, 0xFFFD},
+}
+
+func allowedInIdentifier(letter rune) bool {
+	for _, span := range identifierRanges {
+		if letter <= span[1] {
+			return letter >= span[0]
+		}
+	}
+	return letter < 0xF0000 && letter&0xFFFF <= 0xFFFD
+}
+
+// isCombining is C11 D.2.
+func isCombining(r rune) bool {
+	return r >= 0x300 && r <= 0x36F || r >= 0x1DC0 && r <= 0x1DFF || r >= 0x20D0 && r <= 0x20FF || r >= 0xFE20 && r <= 0xFE2F
+}
+
+// headerName reads a <name> or "name" in which nothing is an escape or a comment.
+// It returns "" if the line goes on with something else.
+func (s *scanner) headerName() string {
+	s.skipSpace()
+	closer := s.at(s.offset)
+	if closer == '<' {
+		closer = '>'
+	} else if closer != '"' {
+		return ""
+	}
+	line := s.text[s.offset:s.lineEnd(s.offset)]
+	length := strings.IndexByte(line[1:], closer)
+	if length < 0 {
+		return ""
+	}
+	s.offset += length + 2
+	return line[:length+2]
+}
+
+// skipLine moves to the end of the logical line without making tokens.
+func (s *scanner) skipLine() {
+	text, i := s.text, s.offset
+	for i < len(text) && text[i] != '\n' && text[i] != '\r' {
+		switch text[i] {
+		case '"', '\'':
+			i, _ = s.literalEnd(i)
+		case '/':
+			i = max(s.commentEnd(i), i+1)
+		default:
+			i++
+		}
+	}
+	s.offset = i
+}
+
+// skipToDirective moves past the # that opens the next directive, and reports whether there was one.
+func (s *scanner) skipToDirective() bool {
+	for {
+		s.skipLine()
+		s.inDirective = false
+		s.skipSpace()
+		if s.offset == len(s.text) {
+			return false
+		}
+		if c := s.text[s.offset]; (c == '#' || c == '%') && s.next().Kind == Hash {
+			s.inDirective = true
+			return true
+		}
+	}
+}
+
+// RawToken is a token of Tokenize: the bytes from Start up to End.
+type RawToken struct {
+	Start, End int
+	Kind       Kind
+	Flags      Flags
+}
+
+// Tokenize cuts any bytes into preprocessing tokens, obeying no directive and expanding no macro.
+// Only white space, line splices, comments and a byte-order mark lie between the tokens.
+func Tokenize(text string) []RawToken {
+	s := newScanner(text, 0, false, newNames(), ignoreDiagnostic)
+	tokens := make([]RawToken, 0, len(text)/bytesPerToken)
+	for token := s.next(); token.Kind != EOF; token = s.next() {
+		tokens = append(tokens, RawToken{int(token.Pos), int(s.posAt(s.offset-1)) + 1, token.Kind, token.Flags})
+	}
+	return tokens
+}
