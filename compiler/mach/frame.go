@@ -18,6 +18,8 @@ type Frame struct {
 	HasCalls bool
 	// Dynamic means that the stack pointer moves in the body.
 	Dynamic bool
+	// HasPointer means that Machine.FramePointer is set up, as it must be if Dynamic.
+	HasPointer bool
 	// ReturnsTwice means that the function calls setjmp or the like. Control
 	// can then come back along no edge, so no two values may share a slot.
 	ReturnsTwice bool
@@ -39,15 +41,16 @@ func (f *Func) NewSpillSlot(r Reg) int32 {
 func AlignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
 // LayOutFrame places the slots above the outgoing arguments, and finds the
-// registers to save. Scalars come first, where offsets are short.
-func (f *Func) LayOutFrame() {
+// registers to save. Scalars come first, where offsets are short. It returns
+// false if the frame would take more than limit bytes.
+func (f *Func) LayOutFrame(limit int64) bool {
 	const largestScalar = 16
 	offset := AlignUp(f.Frame.Outgoing, StackAlign)
 	for _, scalars := range [...]bool{true, false} {
 		for i := range f.Slots {
 			if slot := &f.Slots[i]; (slot.Size <= largestScalar) == scalars {
 				slot.Offset = AlignUp(offset, slot.Align)
-				offset = slot.Offset + slot.Size
+				offset = slot.Offset + min(slot.Size, limit+1)
 			}
 		}
 	}
@@ -60,4 +63,5 @@ func (f *Func) LayOutFrame() {
 		}
 	}
 	f.Frame.Saved = written & f.Usable &^ f.Machine.CallerSaved
+	return f.Frame.Size <= limit
 }

@@ -14,6 +14,7 @@ type Func struct {
 	Slots    []Slot
 	Literals []Literal
 	Tables   [][]*Block // jump tables
+	Loops    []Loop     // only known when optimising
 	Frame    Frame
 	// Usable is the set of registers that the allocator may hand out.
 	Usable RegSet
@@ -48,17 +49,20 @@ type Block struct {
 	edge int32
 	// Freq estimates how often the block runs for each call of the function.
 	Freq float32
-	// Loop is the innermost natural loop around the block, or nil.
+	// Chance is how likely a block with two successors is to go to the first.
+	Chance float32
+	// Loop is the innermost loop around the block, or nil.
 	Loop *Loop
 	// Align asks that the block start on an instruction fetch boundary.
 	Align bool
 }
 
-// Loop is a natural loop.
+// Loop is a strongly connected region.
 type Loop struct {
 	Header *Block
 	Parent *Loop
 	Depth  int32 // 1 for an outermost loop
+	Index  int32 // in Func.Loops
 }
 
 // Contains reports whether b is in the loop or in one nested in it.
@@ -81,7 +85,7 @@ func (f *Func) Reset(name string, machine *Machine) {
 	*f = Func{
 		Name: name, Machine: machine,
 		Blocks: f.Blocks[:0], Regs: Cleared(f.Regs, int(FirstVirtual)),
-		Slots: f.Slots[:0], Literals: f.Literals[:0],
+		Slots: f.Slots[:0], Literals: f.Literals[:0], Loops: f.Loops[:0],
 		chunks: f.chunks, spare: f.spare,
 	}
 }
@@ -104,7 +108,7 @@ func (f *Func) NewBlock() *Block {
 	}
 	b := f.spare[f.made]
 	f.made++
-	*b = Block{Index: int32(len(f.Blocks)), Freq: 1, Phis: b.Phis[:0], Preds: b.Preds[:0], Succs: b.Succs[:0]}
+	*b = Block{Index: int32(len(f.Blocks)), Freq: 1, Chance: 0.5, Phis: b.Phis[:0], Preds: b.Preds[:0], Succs: b.Succs[:0]}
 	f.Blocks = append(f.Blocks, b)
 	return b
 }

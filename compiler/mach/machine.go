@@ -13,6 +13,7 @@ type Machine struct {
 	// Reduced is a small subset of the allocatable registers that still
 	// suffices for any instruction. It puts the allocator under pressure.
 	Reduced RegSet
+	Object  ObjectFormat
 }
 
 // SharedOps returns the rows for the opcodes below FirstTargetOp.

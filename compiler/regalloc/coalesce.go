@@ -60,7 +60,7 @@ func (a *Allocator) Coalesce(f *mach.Func) bool {
 			c.growClass(wish.from)
 		}
 	}
-	c.renameAll()
+	mach.Rename(f, c.names)
 	return true
 }
 
@@ -179,26 +179,6 @@ func (c *coalescer) toggle(r mach.Reg) {
 	for _, s := range c.segments.Of(int32(r)) {
 		for word, mask := range s.words {
 			c.covered[word] ^= mask
-		}
-	}
-}
-
-func (c *coalescer) renameAll() {
-	for r, name := range c.names {
-		if name == mach.NoReg {
-			c.names[r] = mach.Reg(r)
-		}
-	}
-	for _, b := range c.f.Blocks {
-		for i := range b.Phis {
-			phi := &b.Phis[i]
-			phi.Dst = c.names[phi.Dst]
-			for j, arg := range phi.Args {
-				phi.Args[j] = c.names[arg]
-			}
-		}
-		for i := range b.Insts {
-			rename(&b.Insts[i], c.names)
 		}
 	}
 }
