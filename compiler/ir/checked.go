@@ -1,11 +1,14 @@
 package ir
 
-import "github.com/diffcc/diffcc/compiler/types"
+import (
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
 
 // A Variable is the C object behind a slot or a symbol of a checked module.
 type Variable struct {
-	Name string
-	Type *types.Type // nil for raw bytes
+	Name string      // as a message names it
+	Type *types.Type // nil for a value of the compiler's own
 	// InMemory keeps the interpreter from holding the variable in a register,
 	// where the order of accesses is not watched.
 	InMemory bool
@@ -13,7 +16,12 @@ type Variable struct {
 	AlwaysSet bool
 	// Literal marks a string or compound literal that may share its storage.
 	Literal bool
+	// Unspecified lists the bytes to which a static object's initialiser gives no certain value.
+	Unspecified []Span
 }
+
+// A Span is a run of bytes in an object.
+type Span struct{ Offset, Size int64 }
 
 // A Prototype holds the C types of a function definition, or of one call.
 type Prototype struct {
@@ -62,11 +70,19 @@ const (
 	ChoiceEnumSign                   // whether an enum is signed
 	ChoiceUnionAlias                 // whether pointers to two members of a union may alias
 	ChoiceLibrary                    // a result that differs between C libraries
+	ChoiceTranslation                // the meaning of a construct, whether or not it runs
 	NumChoices
 )
 
 func (c Choice) String() string {
-	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library"}[c]
+	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library", "translation"}[c]
+}
+
+// A Note is a place where a program depends on a Choice.
+type Note struct {
+	Choice  Choice
+	Pos     source.Pos
+	Message string
 }
 
 func (*CType) aux()    {}

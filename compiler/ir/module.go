@@ -10,6 +10,7 @@ type Module struct {
 	Model   *types.Model
 	Checked bool
 	Symbols []*Symbol // in order of id, which may have gaps
+	Notes   []Note    // in a checked module, those known without running it
 
 	numSymbols SymbolID
 }

@@ -117,9 +117,9 @@ const (
 
 	Declare    // makes the value of Aux.(*Slot) indeterminate
 	Leave      // ends the lives of the slots in Aux.(*Scope); SlotAddr starts a new one
-	CheckIndex // requires that the I64 x is below the I64 y, plus Int
+	CheckIndex // requires that the I64 x is below the I64 y, as unsigned numbers
 	CheckSize  // requires that the I64 x, the length of an array, is positive
-	Index      // the Ptr x plus the I64 y elements of the I64 third argument's size
+	Index      // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
 	Narrow     // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
 	Retype     // x, converted to point to Aux.(*CType)
 	Expect     // requires that x points to an object of type Aux.(*CType)
@@ -132,7 +132,7 @@ const (
 	Operand    // starts the group's next operand
 	Ordered    // closes the group
 	Open       // notes the Choice Int, if there is no x or the I32 x is not zero
-	Probe      // counts a visit to probe number Int, and records x if there is one
+	Probe      // counts a visit to probe number Int, and records x, Signed or not, if there is one
 	VaEnd      // ends the use of the va_list at x
 
 	NumOps

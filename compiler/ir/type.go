@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/diffcc/diffcc/compiler/types"
+
 // Type is the type of a value.
 type Type uint8
 
@@ -49,6 +51,22 @@ const (
 	MemFLong
 )
 
+// MemOf returns the format of a scalar C type.
+func MemOf(model *types.Model, t *types.Type) Mem {
+	size := model.Sizeof(t)
+	switch {
+	case t.Kind == types.Pointer:
+		return MemPtr
+	case t.IsFloating():
+		return [...]Mem{4: MemF32, 8: MemF64, 16: MemFLong}[size]
+	case size > 8:
+		return MemFLong // only its size matters: no value has such a type
+	case model.IsSigned(t):
+		return [...]Mem{1: MemS8, 2: MemS16, 4: MemI32, 8: MemI64}[size]
+	}
+	return [...]Mem{1: MemU8, 2: MemU16, 4: MemI32, 8: MemI64}[size]
+}
+
 // Type returns the type of the value that is loaded or stored.
 func (m Mem) Type() Type {
 	return [...]Type{Void, I32, I32, I32, I32, I32, I64, Ptr, F32, F64, FLong}[m]
@@ -71,7 +89,7 @@ type Class uint8
 
 // The classes of accesses.
 const (
-	ClassAny Class = iota // character types, bit-fields, may_alias, and the compiler's own accesses
+	ClassAny Class = iota // character types, bit-fields, and the compiler's own accesses
 	ClassBool
 	ClassShort
 	ClassInt
@@ -82,6 +100,15 @@ const (
 	ClassLongDouble
 	ClassPointer
 )
+
+// ClassOf returns the class of a scalar C type.
+func ClassOf(t *types.Type) Class {
+	return [...]Class{
+		types.Bool: ClassBool, types.Short: ClassShort, types.UShort: ClassShort, types.Int: ClassInt, types.UInt: ClassInt,
+		types.Long: ClassLong, types.ULong: ClassLong, types.LongLong: ClassLongLong, types.ULongLong: ClassLongLong,
+		types.Float: ClassFloat, types.Double: ClassDouble, types.LongDouble: ClassLongDouble, types.Pointer: ClassPointer,
+	}[t.Kind]
+}
 
 func (c Class) String() string {
 	return [...]string{"char", "_Bool", "short", "int", "long", "long long", "float", "double", "long double", "pointer"}[c]

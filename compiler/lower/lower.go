@@ -1,4 +1,12 @@
-// Package lower turns a checked syntax tree into IR.
+// Package lower turns a tree that sema has accepted into IR in memory form.
+//
+// Every variable gets a slot, and every use of it a load or a store. Conditions
+// become branches, so && and || never make a value that nothing needs. Each
+// function comes out with maximal blocks, all of them reachable, and no phis.
+//
+// A checked module has the same code, plus the operations that tell the
+// interpreter where lifetimes end, which operands are unordered, and which
+// bounds and types a pointer carries.
 package lower
 
 import (
@@ -22,7 +30,61 @@ type Options struct {
 	Probe func(syntax.Node) (number int, ok bool)
 }
 
+// A unit is the state of lowering one file.
+type unit struct {
+	Options
+	model  *types.Model
+	module *ir.Module
+
+	symbols  []*ir.Symbol // by syntax.SymbolID
+	linked   map[string]*ir.Symbol
+	inlined  map[*syntax.Symbol]*ir.Symbol
+	strings  map[stringKey]*ir.Symbol
+	shapes   map[*types.Record]*ir.Shape
+	queue    []definition // referred to, but not yet lowered
+	locals   []local      // by syntax.SymbolID
+	lengths  []*ir.Slot   // by types.VLA.ID
+	reporter *ir.Symbol   // of failed bounds checks
+}
+
+type definition struct {
+	from *syntax.Symbol
+	to   *ir.Symbol
+}
+
 // File lowers a file that sema has accepted.
 func File(file *syntax.File, model *types.Model, options Options) *ir.Module {
-	return &ir.Module{Model: model, Checked: options.Checked}
+	u := &unit{
+		Options: options,
+		model:   model,
+		module:  &ir.Module{Model: model, Checked: options.Checked},
+		symbols: make([]*ir.Symbol, len(file.Symbols)),
+		linked:  map[string]*ir.Symbol{},
+		inlined: map[*syntax.Symbol]*ir.Symbol{},
+		strings: map[stringKey]*ir.Symbol{},
+		shapes:  map[*types.Record]*ir.Shape{},
+		locals:  make([]local, len(file.Symbols)),
+		lengths: make([]*ir.Slot, len(file.VLAs)),
+	}
+	if options.Checked {
+		for _, note := range file.Notes {
+			u.module.Notes = append(u.module.Notes, ir.Note{Choice: ir.ChoiceTranslation, Pos: note.Pos, Message: note.Message})
+		}
+	} else {
+		u.Probe = nil
+	}
+	for _, s := range file.Symbols {
+		if s.Defined && !s.InlineOnly && (s.Linkage == syntax.ExternalLinkage || s.Linkage == syntax.InternalLinkage && s.Used) {
+			u.symbol(s)
+		}
+	}
+	// Lowering one definition may queue more.
+	for i := 0; i < len(u.queue); i++ {
+		if next := u.queue[i]; next.from.Kind == syntax.FunctionSymbol {
+			u.function(next.from, next.to)
+		} else {
+			u.object(next.from, next.to)
+		}
+	}
+	return u.module
 }

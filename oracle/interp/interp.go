@@ -93,11 +93,7 @@ type Frame struct {
 }
 
 // A Note is a place where the program depends on what C leaves open.
-type Note struct {
-	Choice  ir.Choice
-	Pos     source.Pos
-	Message string
-}
+type Note = ir.Note
 
 // A Site is an operator that needs a repair. One operator can be listed once
 // for each Fault.

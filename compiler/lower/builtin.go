@@ -1,0 +1,165 @@
+package lower
+
+import (
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func (f *function) builtin(e *syntax.Call) *ir.Value {
+	f.pos = e.At
+	switch e.Builtin {
+	case syntax.BuiltinUnreachable:
+		f.terminate(ir.Unreachable)
+		return nil
+	case syntax.BuiltinTrap:
+		f.terminate(ir.Trap)
+		return nil
+	case syntax.BuiltinVaStart, syntax.BuiltinVaEnd, syntax.BuiltinVaCopy:
+		f.variadicBuiltin(e)
+		return nil
+	}
+	args := make([]*ir.Value, len(e.Args))
+	outer := f.beginSequenced()
+	group := f.beginGroup(ir.Interleaved, e.At)
+	for i, arg := range e.Args {
+		args[i] = f.value(arg)
+		f.nextOperand(&group)
+	}
+	f.endGroup(&group)
+	f.endSequenced(outer)
+	f.pos = e.At
+	switch b := e.Builtin; {
+	case b == syntax.BuiltinExpect:
+		return f.convert(args[0], e.Args[0].Info().As, e.Type)
+	case b == syntax.BuiltinPrefetch:
+		return nil
+	case b == syntax.BuiltinAlloca:
+		return f.emitInt(ir.Alloca, ir.Ptr, f.model.MaxAlign, f.resize(args[0], ir.I64))
+	case b == syntax.BuiltinBswap && f.model.Sizeof(e.Type) == 2:
+		return f.with(ir.UShr, f.emit(ir.Bswap, ir.I32, args[0]), 16)
+	case b == syntax.BuiltinBswap:
+		return f.emit(ir.Bswap, args[0].Type, args[0])
+	case b <= syntax.BuiltinFfs:
+		return f.resize(f.countBits(b, args[0]), ir.I32)
+	case b <= syntax.BuiltinMulOverflow:
+		return f.overflowing(e, args)
+	case b <= syntax.BuiltinFpclassify:
+		return f.classify(b, args, e.Args[len(args)-1].Info().As)
+	}
+	return f.compareQuietly(e.Builtin, args[0], args[1], e.Args[0].Info().As)
+}
+
+func (f *function) variadicBuiltin(e *syntax.Call) {
+	list := f.vaList(e.Args[0])
+	switch {
+	case e.Builtin == syntax.BuiltinVaCopy:
+		from := f.vaList(e.Args[1])
+		f.pos = e.At
+		f.emitInt(ir.Copy, ir.Void, f.model.Sizeof(f.model.VaList), list, from)
+	case e.Builtin == syntax.BuiltinVaStart:
+		f.emit(ir.VaStart, ir.Void, list)
+	case f.Checked:
+		f.emit(ir.VaEnd, ir.Void, list)
+	}
+}
+
+func (f *function) countBits(b syntax.Builtin, x *ir.Value) *ir.Value {
+	t, width := x.Type, 8*x.Type.Mem().Size()
+	switch b {
+	case syntax.BuiltinClz:
+		return f.emit(ir.Clz, t, x)
+	case syntax.BuiltinCtz:
+		return f.emit(ir.Ctz, t, x)
+	case syntax.BuiltinPopcount:
+		return f.emit(ir.Popcount, t, x)
+	case syntax.BuiltinParity:
+		return f.with(ir.And, f.emit(ir.Popcount, t, x), 1)
+	case syntax.BuiltinClrsb:
+		differing := f.emit(ir.Xor, t, x, f.with(ir.SShr, x, width-1))
+		return f.emit(ir.Clz, t, f.with(ir.Or, f.with(ir.Shl, differing, 1), 1))
+	}
+	// The top bit keeps the count defined when x is zero.
+	position := f.with(ir.Add, f.emit(ir.Ctz, t, f.with(ir.Or, x, 1<<(width-1))), 1)
+	return f.emit(ir.Select, t, f.with(ir.Ne, x, 0), position, f.integer(t, 0))
+}
+
+// overflowing computes exactly in 128 bits, stores what fits, and says whether that is all.
+func (f *function) overflowing(e *syntax.Call, args []*ir.Value) *ir.Value {
+	word := types.Basic(types.ULongLong)
+	widen := func(v *ir.Value, t *types.Type) (low, high *ir.Value) {
+		if low = f.convert(v, t, word); f.model.IsSigned(t) {
+			return low, f.with(ir.SShr, low, 63)
+		}
+		return low, f.integer(ir.I64, 0)
+	}
+	op := func(op ir.Op, x, y *ir.Value) *ir.Value { return f.emit(op, ir.I64, x, y) }
+	below := func(x, y *ir.Value) *ir.Value { return f.resize(f.emit(ir.ULt, ir.I32, x, y), ir.I64) }
+	x, xHigh := widen(args[0], e.Args[0].Info().As)
+	y, yHigh := widen(args[1], e.Args[1].Info().As)
+	var low, high *ir.Value
+	switch e.Builtin {
+	case syntax.BuiltinAddOverflow:
+		low = op(ir.Add, x, y)
+		high = op(ir.Add, op(ir.Add, xHigh, yHigh), below(low, x))
+	case syntax.BuiltinSubOverflow:
+		low = op(ir.Sub, x, y)
+		high = op(ir.Sub, op(ir.Sub, xHigh, yHigh), below(x, y))
+	default:
+		low = op(ir.Mul, x, y)
+		high = op(ir.Add, op(ir.UMulHigh, x, y), op(ir.Add, op(ir.Mul, xHigh, y), op(ir.Mul, x, yHigh)))
+	}
+	t := e.Args[2].Info().As.Elem
+	result := f.convert(low, word, t)
+	f.store(place{address: args[2], t: t, footprint: sharedObjects}, result)
+	keptLow, keptHigh := widen(result, t)
+	return f.with(ir.Ne, op(ir.Or, op(ir.Xor, low, keptLow), op(ir.Xor, high, keptHigh)), 0)
+}
+
+// classify evaluates the tests of one floating value, which is the last argument.
+func (f *function) classify(b syntax.Builtin, args []*ir.Value, t *types.Type) *ir.Value {
+	x, format := args[len(args)-1], f.model.Format(t)
+	// within tests -limit < x < limit.
+	within := func(limit softfloat.Bits) *ir.Value {
+		return f.emit(ir.And, ir.I32, f.operate(syntax.Less, t, x, f.constant(t, limit)), f.operate(syntax.Greater, t, x, f.constant(t, format.Neg(limit))))
+	}
+	equals := func(y softfloat.Bits) *ir.Value { return f.operate(syntax.Equal, t, x, f.constant(t, y)) }
+	choose := func(condition, yes, no *ir.Value) *ir.Value { return f.emit(ir.Select, ir.I32, condition, yes, no) }
+	leastNormal, _ := format.Parse(fmt.Sprintf("0x1p%d", 2-format.MaxExponent()))
+	switch b {
+	case syntax.BuiltinIsNaN:
+		return f.operate(syntax.NotEqual, t, x, x)
+	case syntax.BuiltinIsInf:
+		return f.emit(ir.Or, ir.I32, equals(format.Inf(false)), equals(format.Inf(true)))
+	case syntax.BuiltinIsInfSign:
+		return f.emit(ir.Sub, ir.I32, equals(format.Inf(false)), equals(format.Inf(true)))
+	case syntax.BuiltinIsFinite:
+		return within(format.Inf(false))
+	case syntax.BuiltinIsNormal:
+		return f.emit(ir.Xor, ir.I32, within(format.Inf(false)), within(leastNormal))
+	case syntax.BuiltinSignbit:
+		return f.with(ir.SLt, f.emit(ir.Bitcast, ir.I64, f.convert(x, t, types.Basic(types.Double))), 0)
+	}
+	nan, infinite, normal, subnormal, zero := args[0], args[1], args[2], args[3], args[4]
+	finite := choose(within(leastNormal), choose(equals(softfloat.Bits{}), zero, subnormal), normal)
+	return choose(within(format.Inf(false)), finite, choose(f.operate(syntax.NotEqual, t, x, x), nan, infinite))
+}
+
+func (f *function) compareQuietly(b syntax.Builtin, x, y *ir.Value, t *types.Type) *ir.Value {
+	switch b {
+	case syntax.BuiltinIsGreater:
+		return f.operate(syntax.Greater, t, x, y)
+	case syntax.BuiltinIsGreaterEqual:
+		return f.operate(syntax.GreaterEqual, t, x, y)
+	case syntax.BuiltinIsLess:
+		return f.operate(syntax.Less, t, x, y)
+	case syntax.BuiltinIsLessEqual:
+		return f.operate(syntax.LessEqual, t, x, y)
+	case syntax.BuiltinIsLessGreater:
+		return f.emit(ir.Or, ir.I32, f.operate(syntax.Less, t, x, y), f.operate(syntax.Greater, t, x, y))
+	}
+	return f.emit(ir.Or, ir.I32, f.operate(syntax.NotEqual, t, x, x), f.operate(syntax.NotEqual, t, y, y))
+}

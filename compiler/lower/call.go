@@ -1,0 +1,102 @@
+package lower
+
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func (f *function) call(e *syntax.Call, flags ir.Flags) *ir.Value {
+	if e.IsConstant() {
+		return f.constant(e.Type, e.Value)
+	}
+	if e.Builtin != syntax.NoBuiltin {
+		return f.builtin(e)
+	}
+	args := make([]*ir.Value, 1, len(e.Args)+2)
+	argTypes := make([]*types.Type, len(e.Args))
+	named := calledByName(e.Func)
+
+	outer := f.beginSequenced()
+	group := f.beginGroup(ir.Interleaved, e.At)
+	if named == nil {
+		args[0] = f.value(e.Func)
+		f.nextOperand(&group)
+	}
+	for i, arg := range e.Args {
+		args, argTypes[i] = append(args, f.value(arg)), arg.Info().As
+		f.nextOperand(&group)
+	}
+	f.endGroup(&group)
+	f.endSequenced(outer)
+
+	f.pos = e.At
+	t := e.Func.Info().Type.Decay().Elem
+	if named != nil {
+		args[0] = f.symbolAddress(f.callee(named))
+		f.fn.CallsSetjmp = f.fn.CallsSetjmp || returnsTwice(named)
+	}
+	sig := f.signature(t, argTypes)
+	sig.Variadic = sig.Variadic || !t.Signature.Prototype && (named == nil || !named.Defined)
+	resultType := sig.Result.Type
+	if e.Type.IsRecord() {
+		args, resultType = append(args, f.temporary(e.Type)), ir.Void
+	}
+	call := f.emitAux(ir.Call, resultType, sig, args...)
+	if f.Checked {
+		call.Flags = flags
+		f.effects = effects{f.effects.reads | sharedObjects, f.effects.writes | sharedObjects}
+	}
+	if named != nil && named.Noreturn {
+		f.terminate(ir.Unreachable)
+	}
+	switch {
+	case e.Type.IsRecord():
+		return args[len(args)-1]
+	case resultType == ir.Void || flags&ir.Discarded != 0:
+		return nil
+	}
+	return f.extend(call, e.Type)
+}
+
+func calledByName(callee syntax.Expr) *syntax.Symbol {
+	if name, ok := syntax.Selected(callee).(*syntax.Ident); ok && name.Symbol.Kind == syntax.FunctionSymbol {
+		return name.Symbol
+	}
+	return nil
+}
+
+func returnsTwice(s *syntax.Symbol) bool {
+	switch s.Name {
+	case "setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "savectx", "vfork", "getcontext":
+		return true
+	}
+	return s.ReturnsTwice
+}
+
+// vaList returns the address of the va_list that e designates or, as a decayed array, points to.
+func (f *function) vaList(e syntax.Expr) *ir.Value {
+	if f.model.VaList.Kind == types.Array {
+		return f.natural(e)
+	}
+	return f.place(e).address
+}
+
+func (f *function) vaArg(e *syntax.VaArg) *ir.Value {
+	f.variableSizes(e.Of.VLAs)
+	list := f.vaList(e.List)
+	f.pos = e.At
+	f.effects.writes |= sharedObjects
+	var v, result *ir.Value
+	if passed := f.passed(e.Type); passed.Shape != nil {
+		result = f.temporary(e.Type)
+		v = f.emitAux(ir.VaArg, ir.Void, passed.Shape, list, result)
+	} else {
+		v = f.emit(ir.VaArg, passed.Type, list)
+		result = f.extend(v, e.Type)
+	}
+	if f.Checked {
+		v.Aux = &ir.CType{Type: e.Type}
+	}
+	return result
+}

@@ -1,0 +1,131 @@
+package lower
+
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func (f *function) constant(t *types.Type, bits softfloat.Bits) *ir.Value {
+	kind := f.irType(t)
+	if kind == ir.FLong {
+		return f.emitAux(ir.Const, kind, &ir.LongConst{Lo: bits.Lo, Hi: bits.Hi})
+	}
+	return f.integer(kind, int64(bits.Lo))
+}
+
+// truth returns 1 if a scalar is not zero, and otherwise 0.
+func (f *function) truth(v *ir.Value, t *types.Type) *ir.Value {
+	switch {
+	case v.Op.Compares() || t.Kind == types.Bool:
+		return v
+	case t.IsFloating():
+		return f.emit(ir.FNe, ir.I32, v, f.constant(t, softfloat.Bits{}))
+	}
+	return f.with(ir.Ne, v, 0)
+}
+
+// convert converts as a cast does.
+func (f *function) convert(v *ir.Value, from, to *types.Type) *ir.Value {
+	switch {
+	case to.Kind == types.Void:
+		return nil
+	case from == to || !to.IsScalar():
+		return v
+	case to.Kind == types.Bool:
+		return f.truth(v, from)
+	case to.Kind == types.Pointer:
+		return f.toPointer(v, from, to)
+	case from.Kind == types.Pointer:
+		return f.convert(f.emit(ir.PtrToInt, ir.I64, v), types.Basic(types.ULongLong), to)
+	case to.IsFloating():
+		return f.toFloating(v, from, to)
+	case from.IsFloating():
+		return f.truncate(v, to, f.model.Width(to))
+	}
+	return f.convertInteger(v, from, to)
+}
+
+func (f *function) convertInteger(v *ir.Value, from, to *types.Type) *ir.Value {
+	t := f.irType(to)
+	if v.Op == ir.Const {
+		return f.integer(t, int64(f.model.Wrap(to, f.model.Wrap(from, uint64(v.Int)))))
+	}
+	if v.Type == ir.I32 && t == ir.I64 && f.model.IsSigned(from) {
+		return f.emit(ir.SExt32, t, v)
+	}
+	v = f.resize(v, t)
+	fromLeast, fromGreatest := f.model.Range(from)
+	if least, greatest := f.model.Range(to); least <= fromLeast && fromGreatest <= greatest {
+		return v
+	}
+	return f.extend(v, to)
+}
+
+// extend gives a narrow integer the upper bits that its type asks for.
+func (f *function) extend(v *ir.Value, t *types.Type) *ir.Value {
+	if !t.IsInteger() {
+		return v
+	}
+	mem := ir.MemOf(f.model, t)
+	if mem >= ir.MemI32 {
+		return v
+	}
+	return f.emit([...]ir.Op{ir.MemS8: ir.SExt8, ir.MemU8: ir.ZExt8, ir.MemS16: ir.SExt16, ir.MemU16: ir.ZExt16}[mem], ir.I32, v)
+}
+
+func (f *function) toPointer(v *ir.Value, from, to *types.Type) *ir.Value {
+	if from.Kind != types.Pointer {
+		v = f.convert(v, from, types.Basic(types.LongLong))
+		if v.Op == ir.Const && (v.Int == 0 || !f.Checked) {
+			return f.integer(ir.Ptr, v.Int)
+		}
+		return f.retype(f.emit(ir.IntToPtr, ir.Ptr, v), to.Elem)
+	}
+	if !f.Checked || types.CompatibleUnqualified(from.Elem, to.Elem) || from.Elem.IsCharacter() && to.Elem.IsCharacter() {
+		return v
+	}
+	return f.retype(v, to.Elem)
+}
+
+func (f *function) retype(pointer *ir.Value, to *types.Type) *ir.Value {
+	if !f.Checked || pointer.Op == ir.Const || !to.IsComplete() {
+		return pointer
+	}
+	return f.emitAux(ir.Retype, ir.Ptr, &ir.CType{Type: to}, pointer)
+}
+
+func (f *function) toFloating(v *ir.Value, from, to *types.Type) *ir.Value {
+	t := f.irType(to)
+	switch {
+	case v.Type == t:
+		return v
+	case from.IsFloating():
+		return f.emit(ir.FConv, t, v)
+	case f.model.IsSigned(from) || from.Kind < types.Int:
+		return f.emit(ir.SToF, t, v)
+	}
+	return f.emit(ir.UToF, t, v)
+}
+
+// truncate converts a floating value to an integer that must fit in width bits.
+func (f *function) truncate(v *ir.Value, to *types.Type, width int) *ir.Value {
+	op := ir.FToU
+	if f.model.IsSigned(to) || to.Kind < types.Int && !f.Checked {
+		op = ir.FToS
+	}
+	v = f.emit(op, f.irType(to), v)
+	if f.Checked {
+		v.Int = int64(width)
+		return v
+	}
+	return f.extend(v, to)
+}
+
+// convertFor is convert for a value that goes into a field, which may be a bit-field.
+func (f *function) convertFor(v *ir.Value, from, to *types.Type, bitField *types.Field) *ir.Value {
+	if bitField != nil && from.IsFloating() && to.Kind != types.Bool {
+		return f.truncate(v, to, bitField.Width)
+	}
+	return f.convert(v, from, to)
+}

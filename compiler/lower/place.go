@@ -1,0 +1,202 @@
+package lower
+
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// A place is an object that an expression designates.
+type place struct {
+	address   *ir.Value
+	t         *types.Type
+	field     *types.Field // if it is a bit-field, whose lowest bit is in the byte at address
+	flags     ir.Flags
+	footprint footprint
+	packed    bool  // it may be less aligned than its type
+	tails     *tail // checked only
+}
+
+// A tail is the rest of a union that a place lies in. A store leaves it unspecified.
+type tail struct {
+	union *ir.Value
+	span  ir.Span
+	outer *tail
+}
+
+// place evaluates an lvalue, a function designator, or a struct or union value.
+func (f *function) place(e syntax.Expr) place {
+	e = syntax.Selected(e)
+	p := place{footprint: sharedObjects}
+	switch e := e.(type) {
+	case *syntax.Ident:
+		f.pos = e.At
+		p = f.variable(e.Symbol)
+	case *syntax.StringLit:
+		p = place{address: f.symbolAddress(f.stringSymbol(e.Data, e.Type))}
+	case *syntax.CompoundLit:
+		f.variableSizes(e.Of.VLAs)
+		if f.pos = e.At; e.Symbol.Duration == syntax.AutomaticDuration {
+			f.initialise(f.declare(e.Symbol), e.Symbol)
+		}
+		p = f.variable(e.Symbol)
+	case *syntax.Member:
+		p = f.member(e)
+	case *syntax.Index:
+		p = f.element(e)
+	case *syntax.Unary:
+		pointer := f.value(e.X)
+		f.pos = e.At
+		p.address = f.dereference(pointer, e.Type)
+	default:
+		p.address = f.natural(e)
+	}
+	p.t = e.Info().Type
+	return p
+}
+
+func (f *function) variable(s *syntax.Symbol) place {
+	p := place{footprint: symbolFootprint(s)}
+	if s.Duration != syntax.AutomaticDuration {
+		p.address = f.symbolAddress(f.symbol(s))
+		return p
+	}
+	l := &f.locals[s.ID]
+	l.referenced = true
+	if s.Type.HasVariableSize() {
+		p.address = f.restore(l.slot, ir.Ptr)
+	} else {
+		p.address = f.slotAddress(l.slot)
+	}
+	return p
+}
+
+// dereference returns the address of the t that a pointer points to. The class
+// of an access tells scalars apart; the other types need a check of their own.
+func (f *function) dereference(pointer *ir.Value, t *types.Type) *ir.Value {
+	if f.Checked && (t.IsRecord() || t.Kind == types.Pointer || t.Kind == types.Array) {
+		f.emitAux(ir.Expect, ir.Void, &ir.CType{Type: t}, pointer)
+	}
+	return pointer
+}
+
+func (f *function) member(e *syntax.Member) place {
+	var p place
+	record := e.X.Info().Type
+	if e.Arrow {
+		record = record.Decay().Elem
+		pointer := f.value(e.X)
+		f.pos = e.At
+		p = place{address: f.dereference(pointer, record), footprint: sharedObjects}
+	} else {
+		p = f.place(e.X)
+		f.pos = e.At
+	}
+	var offset int64
+	for _, field := range e.Path {
+		if record.Kind == types.Union {
+			p.flags |= ir.InUnion
+			if used := f.fieldSize(field); f.Checked && used < record.Record.Size {
+				p.tails = &tail{p.address, ir.Span{Offset: offset + used, Size: record.Record.Size - used}, p.tails}
+			}
+		}
+		p.packed = p.packed || field.Align < f.model.Alignof(field.Type)
+		record, offset = field.Type, offset+field.Offset
+	}
+	p.address = f.offset(p.address, e.Offset)
+	if e.Field().BitField {
+		p.field = e.Field()
+	}
+	return p
+}
+
+// subscript returns the pointer or array of an Index, and the integer.
+func subscript(e *syntax.Index) (base, index syntax.Expr) {
+	if e.X.Info().Type.IsInteger() {
+		return e.Index, e.X
+	}
+	return e.X, e.Index
+}
+
+// hasLength reports whether t is an array whose type bounds its indices.
+func hasLength(t *types.Type) bool { return t.Kind == types.Array && (t.Len > 0 || t.VLA != nil) }
+
+func (f *function) element(e *syntax.Index) place {
+	base, index := subscript(e)
+	array := base.Info().Type
+	if !hasLength(array) {
+		pointer := f.pointerSum(base, index, syntax.Add, e.At)
+		return place{address: f.dereference(pointer, e.Type), footprint: sharedObjects}
+	}
+	// Indexing an array directly keeps what is known of its place.
+	group := f.beginGroup(ir.Interleaved, e.At)
+	p := f.place(base)
+	f.nextOperand(&group)
+	i := f.index(index)
+	f.endGroup(&group)
+	f.pos = e.At
+	if f.Checked {
+		f.emit(ir.CheckIndex, ir.Void, i, f.length(array))
+	} else if f.BoundsCheck {
+		f.checkBound(ir.ULt, i, f.length(array))
+	}
+	p.address = f.emit(ir.PtrAdd, ir.Ptr, p.address, f.scale(i, array.Elem))
+	return p
+}
+
+func (f *function) accessFlags(p place) ir.Flags {
+	if t := p.t.Innermost(); t.Qual&types.Volatile != 0 || t.IsRecord() && t.Record.HasVolatile {
+		return p.flags | ir.Volatile
+	}
+	return p.flags
+}
+
+// load returns the value in a place; for a struct or union, its address.
+func (f *function) load(p place) *ir.Value {
+	f.effects.reads |= p.footprint
+	switch {
+	case p.t.Kind == types.Void:
+		return nil
+	case p.t.IsRecord():
+		if f.Checked {
+			f.emitInt(ir.Touch, ir.Void, p.t.Record.Size, p.address).Flags = f.accessFlags(p)
+		} else if f.accessFlags(p)&ir.Volatile != 0 {
+			return f.copyOf(p.address, p.t, ir.Volatile)
+		}
+		return p.address
+	case p.field != nil:
+		return f.loadBits(p)
+	}
+	mem := ir.MemOf(f.model, p.t)
+	v := f.emit(ir.Load, mem.Type(), p.address)
+	v.Mem, v.Class, v.Flags = mem, ir.ClassOf(p.t), f.accessFlags(p)
+	return v
+}
+
+// store puts v, which has the place's type, there.
+func (f *function) store(p place, v *ir.Value) {
+	f.effects.writes |= p.footprint
+	switch {
+	case !p.t.IsScalar():
+		f.emitInt(ir.Copy, ir.Void, f.model.Sizeof(p.t), p.address, v).Flags = f.accessFlags(p)
+	case p.field != nil:
+		f.storeBits(p, v)
+	default:
+		store := f.emit(ir.Store, ir.Void, p.address, v)
+		store.Mem, store.Class, store.Flags = ir.MemOf(f.model, p.t), ir.ClassOf(p.t), f.accessFlags(p)
+	}
+	for t := p.tails; t != nil; t = t.outer {
+		f.unspecify(t.union, t.span)
+	}
+}
+
+func (f *function) unspecify(base *ir.Value, span ir.Span) {
+	f.emitInt(ir.Unspecify, ir.Void, span.Size, f.offset(base, span.Offset))
+}
+
+// copyOf returns a temporary copy of the struct or union at an address.
+func (f *function) copyOf(address *ir.Value, t *types.Type, flags ir.Flags) *ir.Value {
+	temporary := f.temporary(t)
+	f.emitInt(ir.Copy, ir.Void, t.Record.Size, temporary, address).Flags = flags | ir.Initial
+	return temporary
+}

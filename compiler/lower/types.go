@@ -1,0 +1,67 @@
+package lower
+
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// irType returns the type of the value that stands for a t: for an aggregate, its address.
+func (u *unit) irType(t *types.Type) ir.Type {
+	if t.Kind == types.Void {
+		return ir.Void
+	}
+	if !t.IsArithmetic() {
+		return ir.Ptr
+	}
+	return ir.MemOf(u.model, t).Type()
+}
+
+func (u *unit) passed(t *types.Type) ir.Passed {
+	if !t.IsRecord() {
+		return ir.Passed{Type: u.irType(t)}
+	}
+	shape := u.shapes[t.Record]
+	if shape == nil {
+		shape = &ir.Shape{Size: t.Record.Size, Align: t.Record.Align}
+		if shape.Size <= ir.MaxLeafSize {
+			shape.Leaves = u.appendLeaves(nil, t, 0)
+		}
+		u.shapes[t.Record] = shape
+	}
+	return ir.Passed{Type: ir.Ptr, Shape: shape}
+}
+
+func (u *unit) appendLeaves(leaves []ir.Leaf, t *types.Type, offset int64) []ir.Leaf {
+	switch {
+	case u.model.Sizeof(t) == 0:
+	case t.Kind == types.Array:
+		for i := range t.Len {
+			leaves = u.appendLeaves(leaves, t.Elem, offset+i*u.model.Sizeof(t.Elem))
+		}
+	case t.IsRecord():
+		for _, field := range t.Record.Fields {
+			if !field.BitField {
+				leaves = u.appendLeaves(leaves, field.Type, offset+field.Offset)
+				continue
+			}
+			for i := range field.Bytes() {
+				leaves = append(leaves, ir.Leaf{Offset: offset + field.Offset + i, Mem: ir.MemU8})
+			}
+		}
+	default:
+		leaves = append(leaves, ir.Leaf{Offset: offset, Mem: ir.MemOf(u.model, t)})
+	}
+	return leaves
+}
+
+// signature describes a function of type t whose parameters or arguments have the given types.
+func (u *unit) signature(t *types.Type, args []*types.Type) *ir.Signature {
+	sig := &ir.Signature{Params: make([]ir.Passed, len(args)), Result: u.passed(t.Elem), Variadic: t.Signature.Variadic}
+	for i, arg := range args {
+		sig.Params[i] = u.passed(arg)
+	}
+	if u.Checked {
+		sig.Source = &ir.Prototype{Func: t, Args: args}
+	}
+	return sig
+}
