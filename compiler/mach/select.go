@@ -239,3 +239,29 @@ func (s *Selector) Literal(literal Literal) int32 {
 	}
 	return ref
 }
+
+// FrameIsPrivate reports whether no pointer into the function's frame can exist,
+// so that a callee may take the frame's place.
+func (s *Selector) FrameIsPrivate() bool {
+	for _, b := range s.Source.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ir.SlotAddr || v.Op == ir.Alloca || v.Op == ir.VaStart || v.Op == ir.Param && s.Source.Sig.Params[v.Int].Shape != nil {
+				return false
+			}
+		}
+	}
+	return !s.Source.CallsSetjmp
+}
+
+// CallBefore returns the call that comes just before a Return which hands on
+// its result, or nothing. Otherwise it returns nil.
+func CallBefore(end *ir.Value) *ir.Value {
+	values := end.Block.Values
+	if end.Op != ir.Return || len(values) < 2 {
+		return nil
+	}
+	if call := values[len(values)-2]; call.Op == ir.Call && (len(end.Args) == 0 || end.Args[0] == call) {
+		return call
+	}
+	return nil
+}

@@ -26,8 +26,8 @@ type Lowering interface {
 	Begin(s *Selector)
 	// Receive defines the parameters. It comes last, though its code runs first.
 	Receive(params []*ir.Value)
-	// Select handles any other value, except for phis, Jump, Switch,
-	// Unreachable and those that Materialise makes.
+	// Select handles any other value, except for phis, Jump, Switch
+	// and those that Materialise makes.
 	Select(v *ir.Value)
 	// Materialise puts a constant, or the address of a slot or of a symbol that is
 	// not thread-local, in a fresh register. The condition flags must survive.
