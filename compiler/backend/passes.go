@@ -4,48 +4,96 @@ import (
 	"fmt"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/pass"
 )
 
-// Pass is one step in compiling a function.
-type Pass struct {
-	Name string
-	// Optional passes only improve the code, and can be disabled.
-	Optional bool
-	Run      func(*Unit) error
+type machinePass struct {
+	pass.Info
+	run   func(*Unit)
+	stage stage // that the function is in afterwards
 }
 
-// Passes returns a fresh table of the passes, in order. Everything between
-// "remember" and "regalloc" is proved right by the latter, if Options.Check is set.
-func Passes(optimise bool) []Pass {
-	var passes []Pass
-	add := func(wanted bool, name string, optional bool, run func(*Unit)) {
-		if wanted {
-			passes = append(passes, Pass{name, optional, func(u *Unit) error { run(u); return nil }})
+// stage says which checks apply to a function.
+type stage uint8
+
+const (
+	inSSA stage = iota
+	allocating
+	allocated // just now: the allocation checker compares it with its SSA form
+	finishing
+)
+
+func required(name string, level int) pass.Info {
+	return pass.Info{Name: name, Level: level, Required: true}
+}
+func optional(name string, level int) pass.Info { return pass.Info{Name: name, Level: level} }
+
+// passes is the back end, in order. Without "coalesce" the quick allocator runs.
+var passes = []machinePass{
+	{required("select", 0), (*Unit).selectInstructions, inSSA},
+	{optional("hoist-constants", 1), func(u *Unit) { mach.HoistConstants(&u.Func) }, inSSA},
+	{optional("coalesce", 1), (*Unit).coalesce, allocating},
+	{required("eliminate-phis", 0), func(u *Unit) { mach.EliminatePhis(&u.Func) }, allocating},
+	{required("spill", 1), (*Unit).spill, allocating},
+	{required("colour", 1), (*Unit).colour, allocating},
+	{required("regalloc", 0), (*Unit).assign, allocated},
+	{optional("peephole", 1), func(u *Unit) { u.Target.Peephole(&u.Func) }, finishing},
+	{required("frame", 0), (*Unit).finishFrame, finishing},
+	{optional("skip-empty-blocks", 0), func(u *Unit) { u.layout.SkipEmptyBlocks(&u.Func) }, finishing},
+	{optional("layout", 0), (*Unit).layOutBlocks, finishing},
+	{required("encode", 0), (*Unit).encode, finishing},
+}
+
+// Passes returns the back end's passes, in order.
+func Passes() []pass.Info {
+	infos := make([]pass.Info, len(passes))
+	for i := range passes {
+		infos[i] = passes[i].Info
+	}
+	return infos
+}
+
+func (u *Unit) run(enabled []machinePass) error {
+	options, name := u.options, u.Source.Symbol.Name
+	for i := range enabled {
+		p := &enabled[i]
+		if options.Runner.Verify && p.stage == allocating && enabled[i-1].stage == inSSA {
+			u.checker.Remember(&u.Func)
+		}
+		err := options.Runner.Do(p.Info, name, func() {
+			if p.run(u); options.Amend != nil {
+				options.Amend(p.Name, &u.Func)
+			}
+		}, func() error { return u.verify(p.stage) })
+		if err != nil {
+			return err
+		}
+		if u.tooLarge {
+			return fmt.Errorf("the stack frame of %s is %w: the limit is %d bytes", name, ErrTooLarge, mostFrameBytes)
+		}
+		if options.Observe != nil {
+			options.Observe(p.Name, u)
 		}
 	}
-	const always, optional, required = true, true, false
-	add(always, "select", required, (*Unit).selectInstructions)
-	add(optimise, "hoist-constants", optional, func(u *Unit) { mach.HoistConstants(&u.Func) })
-	add(always, "remember", required, (*Unit).remember)
-	add(optimise, "coalesce", optional, (*Unit).coalesce)
-	add(always, "eliminate-phis", required, func(u *Unit) { mach.EliminatePhis(&u.Func) })
-	add(optimise, "spill", required, (*Unit).spill)
-	add(optimise, "colour", required, (*Unit).colour)
-	add(always, "assign", required, (*Unit).assign)
-	passes = append(passes, Pass{Name: "regalloc", Run: (*Unit).check})
-	add(optimise, "peephole", optional, func(u *Unit) { u.Target.Peephole(&u.Func) })
-	passes = append(passes, Pass{Name: "frame", Run: (*Unit).finishFrame})
-	add(always, "skip-empty-blocks", optional, func(u *Unit) { u.layout.SkipEmptyBlocks(&u.Func) })
-	add(optimise, "layout", optional, func(u *Unit) { u.layout.OrderByFrequency(&u.Func) })
-	add(!optimise, "layout", optional, func(u *Unit) { u.layout.RotateLoops(&u.Func) })
-	add(always, "encode", required, (*Unit).encode)
-	return passes
+	return nil
 }
+
+func (u *Unit) verify(after stage) error {
+	switch after {
+	case inSSA:
+		return u.Func.VerifySSA()
+	case allocated:
+		return u.checker.Check(&u.Func)
+	}
+	return nil
+}
+
+func (u *Unit) optimising() bool { return u.options.Runner.Level > 0 }
 
 func (u *Unit) selectInstructions() {
 	f, machine := &u.Func, u.Target.Machine()
 	f.Reset(u.Source.Symbol.Name, machine)
-	u.selector.Optimise, u.selector.Addressing = u.options.Optimise, u.options.Addressing
+	u.selector.Optimise, u.selector.Addressing = u.optimising(), u.options.Addressing
 	u.selector.Run(f, u.Source, u.Target)
 	u.Coloured = false
 
@@ -53,18 +101,11 @@ func (u *Unit) selectInstructions() {
 	if u.options.ReducedRegisters {
 		f.Usable &= machine.Reduced
 	}
-	if f.Frame.HasPointer = f.Frame.Dynamic || !u.options.Optimise; f.Frame.HasPointer {
+	if f.Frame.HasPointer = f.Frame.Dynamic || !u.optimising(); f.Frame.HasPointer {
 		f.Usable &^= machine.FramePointer.Set()
 	}
 }
 
-func (u *Unit) remember() {
-	if u.options.Check {
-		u.checker.Remember(&u.Func)
-	}
-}
-
-// coalesce also decides on the allocator: without it, the quick one runs.
 func (u *Unit) coalesce() {
 	u.Coloured = !u.Func.Frame.ReturnsTwice && u.Allocator.Coalesce(&u.Func)
 }
@@ -89,22 +130,21 @@ func (u *Unit) assign() {
 	}
 }
 
-func (u *Unit) check() error {
-	if !u.options.Check {
-		return nil
-	}
-	return u.checker.Check(&u.Func)
-}
-
 // mostFrameBytes leaves every offset in a frame within 32 bits.
 const mostFrameBytes = 1<<31 - 1<<26
 
-func (u *Unit) finishFrame() error {
-	if !u.Func.LayOutFrame(mostFrameBytes) {
-		return fmt.Errorf("its local variables are %w: the limit is %d bytes", ErrTooLarge, mostFrameBytes)
+func (u *Unit) finishFrame() {
+	if u.tooLarge = !u.Func.LayOutFrame(mostFrameBytes); !u.tooLarge {
+		u.Target.Finish(&u.Func)
 	}
-	u.Target.Finish(&u.Func)
-	return nil
+}
+
+func (u *Unit) layOutBlocks() {
+	if u.optimising() {
+		u.layout.OrderByFrequency(&u.Func)
+	} else {
+		u.layout.RotateLoops(&u.Func)
+	}
 }
 
 func (u *Unit) encode() {
