@@ -84,7 +84,7 @@ type target struct {
 
 	places []place     // for one signature at a time
 	out    []mach.Inst // the block being rewritten
-	liveIn []mach.RegSet
+	live   mach.PhysicalLiveness
 }
 
 type function struct {
@@ -93,7 +93,6 @@ type function struct {
 	saveArea  int32    // 1 + the slot where a variadic function saves its registers
 	aligned   []alignedSlot
 	tailCalls bool // whether nothing can point into the frame
-	untied    bool
 }
 
 // alignedSlot is a slot aligned beyond the stack. Its address is computed on entry.

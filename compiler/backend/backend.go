@@ -54,11 +54,12 @@ type Unit struct {
 	// Coloured says that the function gets the colouring allocator, not the quick one.
 	Coloured bool
 
-	tooLarge bool
-	options  *Options
-	selector mach.Selector
-	checker  regalloc.Checker
-	layout   mach.Layout
+	tooLarge  bool
+	options   *Options
+	selector  mach.Selector
+	scheduler mach.Scheduler
+	checker   regalloc.Checker
+	layout    mach.Layout
 }
 
 // Compile returns the module as a relocatable object.

@@ -32,6 +32,7 @@ func optional(name string, level int) pass.Info { return pass.Info{Name: name, L
 var passes = []machinePass{
 	{required("select", 0), (*Unit).selectInstructions, inSSA},
 	{optional("hoist-constants", 1), func(u *Unit) { mach.HoistConstants(&u.Func) }, inSSA},
+	{optional("schedule", 1), func(u *Unit) { u.scheduler.Run(&u.Func) }, inSSA},
 	{optional("coalesce", 1), (*Unit).coalesce, allocating},
 	{required("eliminate-phis", 0), func(u *Unit) { mach.EliminatePhis(&u.Func) }, allocating},
 	{required("spill", 1), (*Unit).spill, allocating},

@@ -101,3 +101,35 @@ func (l *Liveness) use(r Reg, b *Block) {
 		l.uses.Add(int32(r), b.Index)
 	}
 }
+
+// PhysicalLiveness holds, by block index, the registers of allocated code that
+// are live into the block.
+type PhysicalLiveness struct{ in, kills []RegSet }
+
+// Compute analyses f.
+func (l *PhysicalLiveness) Compute(f *Func) {
+	m := f.Machine
+	l.in, l.kills = Cleared(l.in, len(f.Blocks)), Cleared(l.kills, len(f.Blocks))
+	for i, b := range f.Blocks {
+		for j := range b.Insts {
+			l.in[i] |= m.Reads(&b.Insts[j]) &^ l.kills[i]
+			l.kills[i] |= m.Writes(&b.Insts[j])
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for i := len(f.Blocks) - 1; i >= 0; i-- {
+			if in := l.in[i] | l.Out(f.Blocks[i])&^l.kills[i]; in != l.in[i] {
+				l.in[i], changed = in, true
+			}
+		}
+	}
+}
+
+// Out returns the registers that are live out of b.
+func (l *PhysicalLiveness) Out(b *Block) (live RegSet) {
+	for _, succ := range b.Succs {
+		live |= l.in[succ.Index]
+	}
+	return live
+}
