@@ -33,8 +33,8 @@ func shapeOf(op mach.Op) (sizes, forms []uint8, leftFloat, rightFloat bool) {
 		forms []uint8
 	}{
 		{row.raw != "", []uint8{formNone}},
-		{row.load != 0, []uint8{formRM}},
-		{row.load|row.store != 0 && op != opLea, []uint8{formRR}},
+		{row.load != 0 && op != opBitsToFloat, []uint8{formRM}},
+		{row.load|row.store != 0 && op != opLea && op != opMovFloat && op != opMovVector, []uint8{formRR}},
 		{row.store != 0 && op != opFloatToBits, []uint8{formMR}},
 		{op == opMulImm, []uint8{formRRI, formRMI}},
 		{row.imm|row.imm8 != 0 && op != opMulImm && op < opPush, []uint8{formRI, formMI}},
