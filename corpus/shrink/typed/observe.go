@@ -1,0 +1,79 @@
+package typed
+
+import (
+	"context"
+
+	"github.com/diffcc/diffcc/compiler/lower"
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/oracle/interp"
+)
+
+// visits sums up how the run met one node: a statement at its start, an expression at its end.
+type visits struct {
+	count       int64
+	first, last visit
+	varied      bool
+}
+
+type visit struct {
+	value   softfloat.Bits
+	time    int64 // how many visits to any node came before
+	printed int64 // bytes of output so far
+}
+
+// Observe runs the program and records what each statement and expression did.
+func (p *Program) Observe(ctx context.Context) {
+	p.run(ctx, func(index int32, now visit) {
+		seen := &p.nodes[index].visits
+		if seen.count == 0 {
+			seen.first = now
+		}
+		seen.count++
+		seen.last, seen.varied = now, seen.varied || now.value != seen.first.value
+	})
+	for i := len(p.nodes) - 1; i > 0; i-- {
+		n := &p.nodes[i]
+		if n.executed = n.executed || n.visits.count > 0; n.executed {
+			p.nodes[n.parent].executed = true
+		}
+	}
+	p.observed = true
+}
+
+func (p *Program) run(ctx context.Context, see func(index int32, now visit)) {
+	module := lower.File(p.whole, p.model, lower.Options{Checked: true, Probe: func(n syntax.Node) (int, bool) {
+		index, ok := p.index[n]
+		return int(index), ok
+	}})
+	var time int64
+	interp.Run(ctx, module, interp.Options{Observe: func(o interp.Observation) {
+		see(int32(o.Probe), visit{softfloat.Bits{Lo: o.Bits, Hi: o.High}, time, o.Printed})
+		time++
+	}})
+}
+
+// neverRan reports whether the run is known not to have reached n.
+func (p *Program) neverRan(n syntax.Node) bool { return p.observed && !p.at(n).executed }
+
+// values returns the first and the last value of an arithmetic expression, or just one if they agree.
+func (p *Program) values(x syntax.Expr) []softfloat.Bits {
+	switch seen := &p.at(x).visits; {
+	case !isArithmetic(x):
+		return nil
+	case x.Info().IsConstant():
+		return []softfloat.Bits{x.Info().Value}
+	case seen.count == 0:
+		return nil
+	case seen.first.value == seen.last.value:
+		return []softfloat.Bits{seen.last.value}
+	default:
+		return []softfloat.Bits{seen.last.value, seen.first.value}
+	}
+}
+
+// moment gives the values that expressions had at one point of the run.
+type moment func(syntax.Expr) softfloat.Bits
+
+func (p *Program) firstValue(x syntax.Expr) softfloat.Bits { return p.at(x).visits.first.value }
+func (p *Program) lastValue(x syntax.Expr) softfloat.Bits  { return p.at(x).visits.last.value }

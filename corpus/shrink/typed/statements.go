@@ -1,0 +1,176 @@
+package typed
+
+import (
+	"github.com/diffcc/diffcc/compiler/syntax"
+)
+
+// listStatement offers the edits of s, and reports whether s is sure to go.
+func (e *Editor) listStatement(s syntax.Stmt) bool {
+	if _, isBody := e.parent(s).(*syntax.FuncDef); isBody {
+		return false
+	}
+	if _, isValue := e.parent(s).(*syntax.StmtExpr); isValue {
+		return false
+	}
+	drop := e.dropping(s)
+	e.offer(drop)
+	if drop.chance >= Sure {
+		return true
+	}
+	switch s := s.(type) {
+	case *syntax.Block:
+		e.offer(change{kind: "merge block", at: s, claims: only(e.Program, s), gain: 1, odds: 0.9, action: func(d *draft) { twin(d, s).At = 0 }})
+	case *syntax.If:
+		e.listIf(s)
+	case *syntax.Switch:
+		e.offerUnwrap("unwrap", s, 0.6, s.Tag, s.Body)
+	case *syntax.While:
+		e.offerUnwrap("unwrap", s, 0.5, s.Cond, s.Body)
+	case *syntax.DoWhile:
+		e.offerUnwrap("unwrap", s, 0.6, nil, s.Body)
+	case *syntax.For:
+		e.listFor(s)
+	case *syntax.Case:
+		e.offerUnwrap("unwrap", s, 0.6, nil, s.Body)
+	case *syntax.Labeled:
+		e.offerUnwrap("unwrap", s, 0.6, nil, s.Body)
+	case *syntax.ExprStmt:
+		e.listPrint(s)
+	}
+	return false
+}
+
+// dropping describes the deletion of s, whose chance depends on what the run showed.
+func (e *Editor) dropping(s syntax.Stmt) change {
+	c := change{kind: "drop", at: s, gain: e.weight(s), odds: 0.97, action: func(d *draft) { d.remove(s) }}
+	_, isDeclaration := s.(syntax.Decl)
+	c.chance = e.ifHarmless(e.neverRan(s) && !isDeclaration)
+	if c.chance != 0 {
+		return c
+	}
+	entry := e.at(s).visits
+	switch s := s.(type) {
+	case *syntax.Return:
+		if c.odds = 0.2; e.at(s).function == e.main || s.X == nil {
+			c.odds = 0.9
+		}
+		return c
+	case *syntax.ExprStmt:
+		exit := e.at(s.X).visits
+		if e.wrongLine.End > 0 && exit.last.printed > entry.last.printed && exit.last.printed <= int64(e.wrongLine.Start) {
+			c.chance = Sure // it prints only what comes before the wrong line
+		} else if e.options.RunTime && e.isDead(s.X) {
+			c.chance = 0.99
+		}
+	}
+	if e.wrongLine.End > 0 && entry.count > 0 && entry.first.printed >= int64(e.wrongLine.End) && !isDeclaration {
+		c.chance = Sure
+	}
+	return c
+}
+
+// isDead reports whether x does nothing but compute, and perhaps store into a variable that is never read.
+func (e *Editor) isDead(x syntax.Expr) bool {
+	store, ok := x.(*syntax.Assign)
+	if !ok || e.at(store.X).effects || e.at(store.Y).effects {
+		return !e.at(x).effects
+	}
+	for _, part := range e.subtree(store.X) {
+		if target, ok := part.Node.(*syntax.Ident); ok {
+			return target.Symbol != nil && e.facts(target.Symbol).reads == 0
+		}
+	}
+	return false
+}
+
+// offerUnwrap offers to put body in the place of s, after the effects of its condition.
+func (e *Editor) offerUnwrap(kind string, s syntax.Stmt, odds float64, condition syntax.Expr, body syntax.Stmt) {
+	gain := e.weight(s) - e.weight(body)
+	e.offer(change{kind: kind, at: s, claims: e.all(s, body), gain: gain, odds: odds, action: func(d *draft) {
+		d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.stmt(body) })
+	}})
+	if condition != nil && e.at(condition).effects {
+		e.offer(change{
+			kind: kind, variant: 1, at: s, claims: e.all(s, condition, body), gain: gain - e.weight(condition), odds: odds,
+			action: func(d *draft) {
+				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return sequence(d.effectsOf(condition), d.stmt(body)) })
+			},
+		})
+	}
+}
+
+func (e *Editor) listIf(s *syntax.If) {
+	odds := func(branch syntax.Stmt) float64 {
+		if e.observed && e.at(branch).visits.count == e.at(s).visits.count {
+			return 0.95
+		}
+		return 0.4
+	}
+	e.offerUnwrap("keep then", s, odds(s.Then), s.Cond, s.Then)
+	if s.Else != nil {
+		e.offerUnwrap("keep else", s, odds(s.Else), s.Cond, s.Else)
+	}
+}
+
+func (e *Editor) listFor(s *syntax.For) {
+	claims, gain := e.all(s, s.Body), e.weight(s)-e.weight(s.Body)
+	if s.Init != nil {
+		claims, gain = e.all(s, s.Init, s.Body), gain-e.weight(s.Init)
+		e.offer(change{kind: "keep start", at: s, claims: e.all(s, s.Init), gain: e.weight(s) - e.weight(s.Init), odds: 0.5, action: func(d *draft) {
+			d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.stmt(s.Init) })
+		}})
+	}
+	once := func(d *draft) {
+		d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
+			// The braces keep a counter's declaration apart from others of the same name.
+			block := sequence(d.stmt(s.Init), d.stmt(s.Body)).(*syntax.Block)
+			block.At = s.At
+			return block
+		})
+	}
+	e.offer(change{kind: "unwrap", at: s, claims: claims, gain: gain, odds: 0.6, action: once})
+
+	counter, start := counterOf(s)
+	if counter == nil {
+		return
+	}
+	// Another iteration than the first may be the one that goes wrong.
+	for _, use := range e.facts(counter).uses {
+		if index := e.index[use]; index < e.index[s.Body] || index >= e.at(s.Body).end || len(e.values(use)) < 2 {
+			continue
+		}
+		first, last := e.firstValue(use), e.lastValue(use)
+		middle, second := first, first
+		middle.Lo += uint64(int64(last.Lo-first.Lo) / 2)
+		second.Lo += uint64(min(max(int64(last.Lo-first.Lo), -1), 1))
+		for variant, value := range []syntax.Expr{
+			e.literal(counter.Type, last, false), e.literal(counter.Type, middle, false), e.literal(counter.Type, second, false),
+		} {
+			e.offer(change{kind: "one iteration", variant: uint64(variant), at: s, claims: e.all(s, s.Body), gain: gain, odds: 0.3, action: func(d *draft) {
+				d.put(start, syntax.Clone(value))
+				once(d)
+			}})
+		}
+		break
+	}
+}
+
+// counterOf returns the integer variable that a loop starts by setting, and its first value.
+func counterOf(s *syntax.For) (counter *syntax.Symbol, start syntax.Expr) {
+	switch init := s.Init.(type) {
+	case *syntax.Declaration:
+		if len(init.Declarators) > 0 {
+			counter, start = init.Declarators[0].Symbol, init.Declarators[0].Init
+		}
+	case *syntax.ExprStmt:
+		if store, ok := init.X.(*syntax.Assign); ok {
+			if target, ok := store.X.(*syntax.Ident); ok {
+				counter, start = target.Symbol, store.Y
+			}
+		}
+	}
+	if counter == nil || start == nil || !counter.Type.IsInteger() {
+		return nil, nil
+	}
+	return counter, start
+}

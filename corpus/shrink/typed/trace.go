@@ -1,0 +1,258 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+const (
+	// traceLines bounds the output of a traced program.
+	traceLines = 20_000
+	// suspectCount is how many of the first wrong values are followed up.
+	suspectCount = 4
+)
+
+// The helpers that a traced program starts with. They are called through volatile pointers so that they are
+// not inlined, and print a float as its bits so that no library code formats it.
+const traceHelpers = `int printf(const char *, ...);
+static unsigned diffcc_visits[%d];
+static long long diffcc_note(int site, long long value) {
+  if (diffcc_visits[site]++ < %du)
+    printf("\n@%%d %%llx\n", site, value);
+  return value;
+}
+static long long (*volatile diffcc_integer)(int, long long) = diffcc_note;
+static double diffcc_note_bits(int site, double value) {
+  union { double value; long long bits; } both;
+  both.value = value;
+  diffcc_integer(site, value == value ? both.bits : 0);
+  return value;
+}
+static double (*volatile diffcc_floating)(int, double) = diffcc_note_bits;
+`
+
+// Trace is a variant of a program that prints the values which it computes on the way. One run of it, as
+// a faulty compiler builds it, shows where the first wrong value arises. It is never a result itself.
+type Trace struct {
+	Source string
+
+	program *Program
+	sites   []syntax.Expr
+	limit   int64 // of the values printed for one site
+}
+
+// Trace returns the traced variant of an observed program, or nil if it has nothing to trace.
+func (p *Program) Trace() *Trace {
+	t := &Trace{program: p}
+	for i := range p.nodes {
+		if x, ok := p.nodes[i].Node.(syntax.Expr); ok && p.isTraceSite(x) {
+			t.sites = append(t.sites, x)
+		}
+	}
+	if len(t.sites) == 0 || p.main == nil {
+		return nil
+	}
+	for t.limit = traceLines; t.limit > 1 && t.lines() > traceLines; {
+		t.limit /= 2
+	}
+	d := newDraft(p)
+	for site, x := range t.sites {
+		d.replace(x, func(value syntax.Expr) syntax.Expr {
+			helper := "diffcc_integer"
+			if x.Info().Type.IsFloating() {
+				helper = "diffcc_floating"
+			}
+			return cast(p.plainType(x), &syntax.Call{Func: name(helper), Args: []syntax.Expr{number(uint64(site)), value}})
+		})
+	}
+	t.Source = fmt.Sprintf(traceHelpers, len(t.sites), t.limit) + d.finish(DropUnused).Source
+	return t
+}
+
+// isTraceSite reports whether x is a whole calculation, or a value that is read from memory or passed on.
+func (p *Program) isTraceSite(x syntax.Expr) bool {
+	if !isArithmetic(x) || isKind(x, types.LongDouble) || x.Info().IsConstant() || p.at(x).visits.count == 0 || !p.isValue(x) {
+		return false
+	}
+	if p.isDiscarded(x) {
+		_, isStep := x.(*syntax.Unary)
+		return isOperator(x) && !isStep
+	}
+	_, isName := x.(*syntax.Ident)
+	switch parent := p.parent(x).(type) {
+	case *syntax.Index:
+		return !isName
+	case *syntax.For:
+		return false
+	case syntax.Expr:
+		return !isOperator(parent)
+	}
+	return true
+}
+
+func (t *Trace) lines() (lines int64) {
+	for _, x := range t.sites {
+		lines += min(t.program.at(x).visits.count, t.limit)
+	}
+	return lines
+}
+
+// suspect is a visit at which a traced value was wrong.
+type suspect struct {
+	x syntax.Expr
+	visit
+}
+
+// Leads returns the editor whose edits cut the program down to one of the first wrong values in output,
+// which is what the traced variant printed.
+func (t *Trace) Leads(ctx context.Context, output string) *Editor {
+	p := t.program
+	e := &Editor{Program: p, options: Options{RunTime: true}}
+	suspects := t.suspects(ctx, output)
+	for rank, at := range t.moments(ctx, suspects) {
+		e.listLeads(suspects[rank], at, 0.5/float64(1+2*rank))
+	}
+	return e
+}
+
+// suspects compares output with the interpreter's values, and returns the earliest that differ.
+func (t *Trace) suspects(ctx context.Context, output string) []suspect {
+	p := t.program
+	actual := make([][]uint64, len(t.sites))
+	for line := range strings.Lines(output) {
+		siteText, valueText, _ := strings.Cut(strings.TrimSpace(line), " ")
+		site, siteErr := strconv.Atoi(strings.TrimPrefix(siteText, "@"))
+		value, valueErr := strconv.ParseUint(valueText, 16, 64)
+		if strings.HasPrefix(line, "@") && siteErr == nil && valueErr == nil && site >= 0 && site < len(actual) {
+			actual[site] = append(actual[site], value)
+		}
+	}
+	expected := make([][]visit, len(p.nodes))
+	for _, x := range t.sites {
+		expected[p.index[x]] = []visit{}
+	}
+	p.run(ctx, func(index int32, now visit) {
+		if list := expected[index]; list != nil && int64(len(list)) < t.limit {
+			expected[index] = append(list, now)
+		}
+	})
+	var suspects []suspect
+	for site, x := range t.sites {
+		if wrong, found := p.firstWrong(x, expected[p.index[x]], actual[site]); found {
+			suspects = append(suspects, suspect{x, wrong})
+		}
+	}
+	slices.SortFunc(suspects, func(a, b suspect) int { return cmp.Compare(a.time, b.time) })
+	return suspects[:min(len(suspects), suspectCount)]
+}
+
+// firstWrong finds the first visit whose value is missing from actual. The order may differ without any
+// fault, where C leaves the order of calls open.
+func (p *Program) firstWrong(x syntax.Expr, expected []visit, actual []uint64) (visit, bool) {
+	printed := func(seen visit) uint64 {
+		if !x.Info().Type.IsFloating() {
+			return seen.value.Lo
+		}
+		if format := p.model.Format(x.Info().Type); !format.IsNaN(seen.value) {
+			return format.Convert(seen.value, softfloat.Binary64).Lo
+		}
+		return 0
+	}
+	missing := map[uint64]int{}
+	for _, seen := range expected {
+		missing[printed(seen)]++
+	}
+	for _, value := range actual {
+		missing[value]--
+	}
+	for i, seen := range expected[:min(len(expected), len(actual))] {
+		if value := printed(seen); value != actual[i] && missing[value] > 0 {
+			return seen, true
+		}
+	}
+	return visit{}, false
+}
+
+// moments runs the program again, and returns the values of each suspect's operands at its time.
+func (t *Trace) moments(ctx context.Context, suspects []suspect) []moment {
+	if len(suspects) == 0 {
+		return nil
+	}
+	p := t.program
+	latest := make([]softfloat.Bits, len(p.nodes))
+	var moments []moment
+	p.run(ctx, func(index int32, now visit) {
+		latest[index] = now.value
+		if len(moments) < len(suspects) && now.time == suspects[len(moments)].time {
+			then := slices.Clone(latest)
+			moments = append(moments, func(x syntax.Expr) softfloat.Bits { return then[p.index[x]] })
+		}
+	})
+	return moments
+}
+
+// listLeads offers the suspect expression and its parts by themselves and, should the fault need more of
+// its surroundings, the program up to that point with only this value as its output.
+func (e *Editor) listLeads(s suspect, at moment, chance float64) {
+	offer := func(c change, variant uint64, chance float64) {
+		c.variant, c.chance, c.gain = variant+uint64(s.time)<<8, chance, max(c.gain, e.size()/4)
+		e.offer(c)
+	}
+	var parts func(x syntax.Expr, chance float64)
+	parts = func(x syntax.Expr, chance float64) {
+		if isOperator(x) && !x.Info().IsConstant() {
+			offer(e.isolation(x, at, false, nil), 0, chance)
+			eachOperand(x, func(operand syntax.Expr) { parts(operand, chance*0.8) })
+		}
+	}
+	parts(s.x, chance)
+	if as := s.x.Info().As; as != nil && as.IsArithmetic() && as.Kind != s.x.Info().Type.Kind {
+		offer(e.isolation(s.x, at, false, as), 1, chance)
+	}
+	if s.x.Info().Type.IsInteger() && s.x.Info().Type.Kind < types.Long {
+		offer(e.isolation(s.x, at, false, types.Basic(types.LongLong)), 2, chance/2)
+	}
+	offer(e.isolation(s.x, at, true, nil), 3, chance/2)
+	for variant, cut := range []bool{true, false} {
+		offer(change{kind: "show", at: s.x, claims: e.all(e.file), action: func(d *draft) { d.show(s, cut) }}, uint64(variant), chance/float64(2+variant))
+	}
+}
+
+// show makes the suspect's value the only output and, if cut, drops the statements that first ran after it.
+func (d *draft) show(s suspect, cut bool) {
+	for _, output := range d.prints {
+		d.replaceStatement(output, func(syntax.Stmt) syntax.Stmt {
+			var effects []syntax.Stmt
+			for _, argument := range output.X.(*syntax.Call).Args {
+				if d.index[argument] <= d.index[s.x] && d.index[s.x] < d.at(argument).end || d.at(argument).effects {
+					effects = append(effects, &syntax.ExprStmt{X: d.expr(argument)})
+				}
+			}
+			return sequence(effects...)
+		})
+	}
+	for i := range d.nodes {
+		switch statement := d.nodes[i].Node.(type) {
+		case *syntax.ExprStmt, *syntax.If, *syntax.For, *syntax.While, *syntax.DoWhile, *syntax.Switch:
+			if cut && d.nodes[i].visits.first.time > s.time {
+				d.remove(statement)
+			}
+		}
+	}
+	t, helper := d.plainType(s.x), d.freshName()
+	specs, derivs := syntax.Spell(types.FunctionOf(t, &types.Signature{Params: []*types.Type{t}, Prototype: true}))
+	derivs[0].(*syntax.Func).Params[0].Declarator.Name = "value"
+	d.insertBefore(s.x, &syntax.FuncDef{
+		Specs: specs, Declarator: &syntax.Declarator{Name: helper, Derivs: derivs},
+		Body: &syntax.Block{Items: []syntax.Stmt{d.printValue(t.Kind, name("value")), &syntax.Return{X: name("value")}}},
+	})
+	d.replace(s.x, func(x syntax.Expr) syntax.Expr { return &syntax.Call{Func: name(helper), Args: []syntax.Expr{x}} })
+}
