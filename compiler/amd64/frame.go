@@ -39,17 +39,20 @@ func newFrame(f *mach.Func) frame {
 	return fr
 }
 
+// UsesFrame implements mach.Target.
+func (*target) UsesFrame(in *mach.Inst) bool { return in.Mode == modeSlot || in.Mode == modeIncoming }
+
 // Finish implements mach.Target.
 func (t *target) Finish(f *mach.Func) {
 	fr := newFrame(f)
 	for _, b := range f.Blocks {
 		out := t.out[:0]
-		if b.Index == 0 {
+		if b.Framing == mach.Opens {
 			out = fr.appendPrologue(out)
 		}
 		for i := range b.Insts {
 			in := &b.Insts[i]
-			if in.Op == opReturn || in.Op == opTailCall {
+			if (in.Op == opReturn || in.Op == opTailCall) && b.Framing != mach.Frameless {
 				out = fr.appendEpilogue(out)
 			}
 			out = appendReal(out, in)

@@ -59,6 +59,7 @@ type Unit struct {
 	selector  mach.Selector
 	scheduler mach.Scheduler
 	checker   regalloc.Checker
+	wrapper   mach.ShrinkWrapper
 	layout    mach.Layout
 }
 

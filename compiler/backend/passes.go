@@ -38,6 +38,7 @@ var passes = []machinePass{
 	{required("spill", 1), (*Unit).spill, allocating},
 	{required("colour", 1), (*Unit).colour, allocating},
 	{required("regalloc", 0), (*Unit).assign, allocated},
+	{optional("shrink-wrap", 1), func(u *Unit) { u.wrapper.Run(&u.Func, u.Target.UsesFrame) }, finishing},
 	{optional("peephole", 1), func(u *Unit) { u.Target.Peephole(&u.Func) }, finishing},
 	{required("frame", 0), (*Unit).finishFrame, finishing},
 	{optional("skip-empty-blocks", 0), func(u *Unit) { u.layout.SkipEmptyBlocks(&u.Func) }, finishing},

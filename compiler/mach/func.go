@@ -52,7 +52,8 @@ type Block struct {
 	// Chance is how likely a block with two successors is to go to the first.
 	Chance float32
 	// Loop is the innermost loop around the block, or nil.
-	Loop *Loop
+	Loop    *Loop
+	Framing Framing
 	// Align asks that the block start on an instruction fetch boundary.
 	Align bool
 }

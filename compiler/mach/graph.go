@@ -51,6 +51,7 @@ func (s *Selector) buildGraph() {
 			}
 		}
 	}
+	f.Blocks[0].Framing = Opens
 	if s.Optimise {
 		s.estimateFrequencies()
 	}

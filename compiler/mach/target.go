@@ -14,8 +14,10 @@ type Target interface {
 	Lowering
 	// Peephole improves allocated code, before the frame is laid out.
 	Peephole(f *Func)
-	// Finish adds the prologue and epilogues to a function whose frame is laid
-	// out, and replaces Copy, Spill, Reload and other pseudo-instructions.
+	// UsesFrame reports whether an instruction addresses a slot or a stack argument.
+	UsesFrame(in *Inst) bool
+	// Finish adds prologues and epilogues, by each block's Framing, once the frame
+	// is laid out. It also replaces Copy, Spill, Reload and other pseudo-instructions.
 	Finish(f *Func)
 	Encoding
 }
