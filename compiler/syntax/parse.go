@@ -1,0 +1,319 @@
+package syntax
+
+import (
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
+)
+
+// Every stage recurses over the tree, so the parser bounds its depth.
+const (
+	// MaxNesting bounds brackets, blocks and prefix operators inside one another.
+	MaxNesting = 2000
+	// MaxDepth bounds the depth of the tree, in which each link of a chain counts:
+	// else if, labels in a row, and the operators of a + b + c.
+	MaxDepth = 200_000
+	// maxErrors is the number of syntax errors after which the parser gives up.
+	maxErrors = 20
+)
+
+// PredeclaredTypes lists the typedef names that need no declaration.
+func PredeclaredTypes() []string {
+	return []string{
+		"__builtin_va_list", "__int128_t", "__uint128_t",
+		"_Float32", "_Float64", "_Float32x", "_Float64x", "_Float128", "__float128",
+	}
+}
+
+// Parse builds the tree of a preprocessed file by recursive descent, and appends
+// to diagnostics. After a fatal one the tree lacks the items that held errors.
+func Parse(unit *cpp.Unit, diagnostics *source.Diagnostics) *File {
+	p := &parser{unit: unit, diagnostics: diagnostics, token: unit.Tokens[0], isTypedef: make([]bool, unit.Names.Len())}
+	for _, spelling := range PredeclaredTypes() {
+		if name, ok := unit.Names.Lookup(spelling); ok {
+			p.isTypedef[name] = true
+		}
+	}
+	file := &File{}
+	if p.at(cpp.EOF) {
+		p.report(source.Violation, "a translation unit needs a declaration")
+	}
+	for !p.at(cpp.EOF) {
+		if pragma := p.pragma(); pragma != nil {
+			file.Decls = append(file.Decls, pragma)
+		}
+		if p.at(cpp.Semicolon) {
+			p.report(source.Extension, "extra ';' outside a function")
+			p.next()
+			continue
+		}
+		p.recovering(func() { file.Decls = append(file.Decls, p.declaration(true)) })
+	}
+	return file
+}
+
+type parser struct {
+	unit        *cpp.Unit
+	diagnostics *source.Diagnostics
+	index       int
+	token       cpp.Token // unit.Tokens[index]
+	errors      int
+	pack        int
+
+	// isTypedef says which names denote types here; shadowed undoes inner scopes.
+	isTypedef []bool
+	shadowed  []binding
+	// definitionNames are what the parameter list next to the last declared name bound.
+	definitionNames []binding
+
+	nesting int
+	// depth is that of the node being parsed; deepest, that of the deepest node
+	// in the current operand, which sinks further with each operator that follows.
+	depth, deepest int
+
+	pools
+}
+
+// pools hand out the commonest nodes from shared blocks of memory.
+type pools struct {
+	idents       pool[Ident]
+	intLits      pool[IntLit]
+	unaries      pool[Unary]
+	binaries     pool[Binary]
+	assigns      pool[Assign]
+	casts        pool[Cast]
+	calls        pool[Call]
+	indexes      pool[Index]
+	initItems    pool[InitItem]
+	exprStmts    pool[ExprStmt]
+	typeNames    pool[TypeName]
+	basicTypes   pool[BasicType]
+	typedefNames pool[TypedefName]
+	declarators  pool[Declarator]
+	declarations pool[Declaration]
+	pointers     pool[Pointer]
+
+	exprLists       lists[Expr]
+	stmtLists       lists[Stmt]
+	itemLists       lists[*InitItem]
+	derivLists      lists[Derivation]
+	declaratorLists lists[*Declarator]
+}
+
+type pool[T any] struct {
+	free []T
+	made int
+}
+
+func (p *pool[T]) take(count int) []T {
+	if len(p.free) < count {
+		p.free = make([]T, max(count, min(8+p.made/2, 256)))
+		p.made += len(p.free)
+	}
+	taken := p.free[:count:count]
+	p.free = p.free[count:]
+	return taken
+}
+
+func (p *pool[T]) new(value T) *T {
+	node := &p.take(1)[0]
+	*node = value
+	return node
+}
+
+// lists collects nested lists on one stack, and copies each out at its exact size.
+type lists[T any] struct {
+	stack []T
+	pool  pool[T]
+}
+
+func (l *lists[T]) begin() int { return len(l.stack) }
+func (l *lists[T]) add(item T) { l.stack = append(l.stack, item) }
+
+func (l *lists[T]) end(start int) []T {
+	if start == len(l.stack) {
+		return nil
+	}
+	list := l.pool.take(len(l.stack) - start)
+	copy(list, l.stack[start:])
+	l.stack = l.stack[:start]
+	return list
+}
+
+func (p *parser) at(kind cpp.Kind) bool { return p.token.Kind == kind }
+
+func (p *parser) peek(ahead int) cpp.Token {
+	return p.unit.Tokens[min(p.index+ahead, len(p.unit.Tokens)-1)]
+}
+
+// next consumes the current token and returns its position.
+func (p *parser) next() source.Pos {
+	pos := p.token.Pos
+	p.seek(p.index + 1)
+	return pos
+}
+
+func (p *parser) seek(index int) {
+	p.index = min(index, len(p.unit.Tokens)-1)
+	p.token = p.unit.Tokens[p.index]
+}
+
+func (p *parser) accept(kind cpp.Kind) bool {
+	found := p.at(kind)
+	if found {
+		p.next()
+	}
+	return found
+}
+
+func (p *parser) expect(kind cpp.Kind) source.Pos {
+	if !p.at(kind) {
+		p.expected("'" + kind.String() + "'")
+	}
+	return p.next()
+}
+
+func (p *parser) spelling() string { return p.unit.Spelling(p.token) }
+
+func (p *parser) identifier() string {
+	if !p.at(cpp.Identifier) {
+		p.expected("an identifier")
+	}
+	name := p.spelling()
+	p.next()
+	return name
+}
+
+// report adds a diagnostic at the current token. System headers may bend the rules.
+func (p *parser) report(severity source.Severity, message string) {
+	if severity.Fatal() || !p.unit.InSystemCode(p.token) {
+		p.diagnostics.Add(severity, p.token.Pos, "%s", message)
+	}
+}
+
+// bailout is the panic that unwinds the parser to the item in which it failed.
+type bailout struct{}
+
+func (p *parser) fail(severity source.Severity, message string) {
+	if p.errors < maxErrors {
+		p.report(severity, message)
+	}
+	p.errors++
+	panic(bailout{})
+}
+
+func (p *parser) expected(what string) {
+	if p.at(cpp.EOF) {
+		p.giveUp("expected " + what + " at the end of the file")
+	}
+	p.fail(source.Error, fmt.Sprintf("expected %s before '%.40s'", what, p.spelling()))
+}
+
+func (p *parser) unsupported(what string) { p.fail(source.Unsupported, what+" not supported") }
+
+// giveUp reports an error after which nothing more is parsed.
+func (p *parser) giveUp(message string) {
+	defer func() { p.errors = maxErrors }()
+	p.fail(source.Error, message)
+}
+
+// recovering runs parse, which reads one item of a file or block. If that fails, it skips the item.
+func (p *parser) recovering(parse func()) {
+	start, scope, nesting, depth := p.index, len(p.shadowed), p.nesting, p.depth
+	defer func() {
+		if failure := recover(); failure != nil {
+			if _, ours := failure.(bailout); !ours {
+				panic(failure)
+			}
+			p.closeScope(scope)
+			p.nesting, p.depth = nesting, depth
+			p.skipItem(start)
+		}
+	}()
+	parse()
+}
+
+// skipItem moves past the error to the end of the item that began at start.
+func (p *parser) skipItem(start int) {
+	failedAt := p.index
+	if p.errors >= maxErrors {
+		p.seek(len(p.unit.Tokens))
+		return
+	}
+	open := 0
+	for p.seek(start); !p.at(cpp.EOF); {
+		kind := p.token.Kind
+		if kind == cpp.RightBrace && open == 0 && p.index > start {
+			return
+		}
+		p.next()
+		if kind == cpp.LeftBrace {
+			open++
+		} else if kind == cpp.RightBrace {
+			open--
+		}
+		if open <= 0 && p.index > failedAt && (kind == cpp.Semicolon || kind == cpp.RightBrace) {
+			p.accept(cpp.Semicolon)
+			return
+		}
+	}
+}
+
+// enter and leave surround what nests.
+func (p *parser) enter() {
+	if p.nesting++; p.nesting > MaxNesting {
+		p.giveUp(fmt.Sprintf("nested more than %d deep", MaxNesting))
+	}
+	p.descend()
+}
+
+func (p *parser) leave() {
+	p.nesting--
+	p.depth--
+}
+
+// descend starts the next link of a chain that leans right. The caller restores depth.
+func (p *parser) descend() {
+	if p.depth++; p.depth > p.deepest {
+		p.sink()
+	}
+}
+
+// sink notes that the current operand has become the child of a new node.
+func (p *parser) sink() {
+	if p.deepest++; p.deepest > MaxDepth {
+		p.giveUp(fmt.Sprintf("a chain of more than %d operators, labels or else branches", MaxDepth))
+	}
+}
+
+type binding struct {
+	name      cpp.Name
+	isTypedef bool
+}
+
+func (p *parser) bind(name cpp.Name, isTypedef bool) {
+	if p.isTypedef[name] != isTypedef {
+		p.shadowed = append(p.shadowed, binding{name, !isTypedef})
+		p.isTypedef[name] = isTypedef
+	}
+}
+
+func (p *parser) openScope() int { return len(p.shadowed) }
+
+func (p *parser) closeScope(scope int) {
+	for i := len(p.shadowed) - 1; i >= scope; i-- {
+		p.isTypedef[p.shadowed[i].name] = p.shadowed[i].isTypedef
+	}
+	p.shadowed = p.shadowed[:scope]
+}
+
+// pragma returns a node if the packing has changed since the last item.
+func (p *parser) pragma() *Pragma {
+	pack := p.unit.PackAt(p.index)
+	if pack == p.pack {
+		return nil
+	}
+	p.pack = pack
+	return &Pragma{Anchor{p.token.Pos}, pack}
+}

@@ -1,0 +1,255 @@
+package syntax
+
+import (
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// declaration: static-assert | specifiers [init-declarator {"," ...}] ";" | function-definition
+func (p *parser) declaration(atFileScope bool) Decl {
+	for p.accept(cpp.Extension) {
+	}
+	if p.at(cpp.StaticAssert) {
+		return p.staticAssert()
+	}
+	if p.at(cpp.Asm) {
+		p.unsupported("inline assembly is")
+	}
+	d := p.declarations.new(Declaration{Anchor: Anchor{p.token.Pos}})
+	p.specifiers(&d.Specs)
+	list := p.declaratorLists.begin()
+	for more := !p.at(cpp.Semicolon); more; more = p.accept(cpp.Comma) {
+		declarator := p.declarators.new(Declarator{})
+		p.bind(p.declarator(declarator, named), d.Specs.Storage == Typedef)
+		if p.declaratorLists.begin() == list && p.atFunctionBody(declarator) {
+			if !atFileScope {
+				p.unsupported("a nested function is")
+			}
+			return p.funcDef(d, declarator)
+		}
+		if p.accept(cpp.Asm) {
+			p.expect(cpp.LeftParen)
+			declarator.AsmLabel = p.stringLit()
+			p.expect(cpp.RightParen)
+		}
+		declarator.Attributes = p.attributes(declarator.Attributes)
+		if p.accept(cpp.Assign) {
+			declarator.Init = p.initializer()
+		}
+		p.declaratorLists.add(declarator)
+	}
+	p.expect(cpp.Semicolon)
+	d.Declarators = p.declaratorLists.end(list)
+	return d
+}
+
+func (p *parser) atFunctionBody(d *Declarator) bool {
+	if len(d.Derivs) == 0 {
+		return false
+	}
+	function, ok := d.Derivs[0].(*Func)
+	return ok && (p.at(cpp.LeftBrace) ||
+		function.OldStyle && len(function.Params) > 0 && !p.at(cpp.Attribute) && p.startsSpecifiers(p.token))
+}
+
+func (p *parser) funcDef(head *Declaration, declarator *Declarator) *FuncDef {
+	// Attributes from inside the declarator cannot be printed after it.
+	head.Specs.Attributes, declarator.Attributes = append(head.Specs.Attributes, declarator.Attributes...), nil
+	f := &FuncDef{Anchor: head.Anchor, Specs: head.Specs, Declarator: declarator}
+	scope := p.openScope()
+	for _, hidden := range p.definitionNames {
+		p.bind(hidden.name, false)
+	}
+	for !p.at(cpp.LeftBrace) {
+		if !p.startsSpecifiers(p.token) {
+			p.expected("'{'")
+		}
+		f.OldParams = append(f.OldParams, p.declaration(false).(*Declaration))
+	}
+	f.Body = p.block()
+	p.closeScope(scope)
+	return f
+}
+
+// static-assert: "_Static_assert" "(" conditional "," string ")" ";"
+func (p *parser) staticAssert() *StaticAssert {
+	s := &StaticAssert{Anchor: p.anchor()}
+	p.expect(cpp.LeftParen)
+	if s.Cond = p.conditional(); p.accept(cpp.Comma) {
+		s.Message = p.stringLit()
+	} else {
+		p.report(source.Extension, "_Static_assert needs a message in C11")
+	}
+	p.expect(cpp.RightParen)
+	p.expect(cpp.Semicolon)
+	return s
+}
+
+// naming says whether a declarator has a name.
+type naming uint8
+
+const (
+	named naming = iota
+	abstract
+	eitherWay
+)
+
+// declarator fills in d's name and derivations, and returns the name.
+func (p *parser) declarator(d *Declarator, naming naming) cpp.Name {
+	d.At = p.token.Pos
+	list := p.derivLists.begin()
+	name := p.derivations(d, naming, list)
+	d.Derivs = p.derivLists.end(list)
+	return name
+}
+
+// derivations: "*" {qualifier} derivations | [identifier | "(" derivations ")"] {array | function}
+func (p *parser) derivations(d *Declarator, naming naming, list int) (name cpp.Name) {
+	p.enter()
+	d.Attributes = p.attributes(d.Attributes)
+	switch {
+	case p.at(cpp.Star):
+		pointer := p.pointers.new(Pointer{Anchor: p.anchor(), Qual: p.qualifiers(d)})
+		name = p.derivations(d, naming, list)
+		p.derivLists.add(pointer)
+		p.leave()
+		return name
+	case p.at(cpp.Identifier) && naming != abstract:
+		name, d.At = p.token.Name, p.token.Pos
+		d.Name = p.identifier()
+	case p.at(cpp.LeftParen) && (naming == named || !p.atParameters()):
+		p.next()
+		name = p.derivations(d, naming, list)
+		p.expect(cpp.RightParen)
+	case naming == named:
+		p.expected("an identifier or '('")
+	}
+	for p.at(cpp.LeftBracket) || p.at(cpp.LeftParen) {
+		if p.derivLists.begin()-list > MaxNesting {
+			p.giveUp("a declarator has too many array and function suffixes")
+		}
+		if p.at(cpp.LeftBracket) {
+			p.derivLists.add(p.arraySuffix(d))
+		} else {
+			p.derivLists.add(p.funcSuffix(naming == named && p.derivLists.begin() == list))
+		}
+	}
+	p.leave()
+	return name
+}
+
+// atParameters tells, at a parenthesis where no name need follow, a parameter list from a grouping.
+func (p *parser) atParameters() bool {
+	defer p.seek(p.index)
+	p.next()
+	for p.accept(cpp.Attribute) {
+		p.skipParenthesised()
+	}
+	return p.at(cpp.RightParen) || p.at(cpp.Ellipsis) || p.startsSpecifiers(p.token)
+}
+
+func (p *parser) skipParenthesised() {
+	for open := 0; !p.at(cpp.EOF); {
+		if p.at(cpp.LeftParen) {
+			open++
+		} else if p.at(cpp.RightParen) {
+			open--
+		}
+		if p.next(); open <= 0 {
+			return
+		}
+	}
+}
+
+// qualifiers reads those of a pointer or array, and gives attributes among them to d.
+func (p *parser) qualifiers(d *Declarator) (qual types.Qualifiers) {
+	for {
+		d.Attributes = p.attributes(d.Attributes)
+		if p.at(cpp.Atomic) {
+			p.unsupported("_Atomic is")
+		}
+		if qualifierOf[p.token.Kind] == 0 {
+			return qual
+		}
+		qual |= qualifierOf[p.token.Kind]
+		p.next()
+	}
+}
+
+// array: "[" ["static"] {qualifier} ["static"] [assignment | "*"] "]"
+func (p *parser) arraySuffix(d *Declarator) *Array {
+	array := &Array{Anchor: p.anchor(), Static: p.accept(cpp.Static), Qual: p.qualifiers(d)}
+	array.Static = array.Static || p.accept(cpp.Static)
+	if p.at(cpp.Star) && p.peek(1).Kind == cpp.RightBracket && !array.Static {
+		array.Star = p.accept(cpp.Star)
+	} else if array.Static || !p.at(cpp.RightBracket) {
+		array.Len = p.assignment()
+	}
+	p.expect(cpp.RightBracket)
+	return array
+}
+
+// function: "(" [parameter {"," parameter} ["," "..."] | identifier {"," identifier}] ")"
+func (p *parser) funcSuffix(mayDefine bool) *Func {
+	function := &Func{Anchor: p.anchor()}
+	scope := p.openScope()
+	after := p.peek(1).Kind
+	function.OldStyle = p.at(cpp.RightParen) ||
+		p.at(cpp.Identifier) && !p.isTypedef[p.token.Name] && (after == cpp.Comma || after == cpp.RightParen)
+	for more := !p.at(cpp.RightParen); more; more = p.accept(cpp.Comma) {
+		if p.at(cpp.Ellipsis) && !function.OldStyle && function.Params != nil {
+			function.Variadic = p.accept(cpp.Ellipsis)
+			break
+		}
+		function.Params = append(function.Params, p.param(function.OldStyle))
+	}
+	p.expect(cpp.RightParen)
+	if len(function.Params) == 1 && !function.Variadic && isPlainVoid(function.Params[0]) {
+		function.Params = nil
+	}
+	if mayDefine {
+		p.definitionNames = append(p.definitionNames[:0], p.shadowed[scope:]...)
+	}
+	p.closeScope(scope)
+	return function
+}
+
+func isPlainVoid(param *Param) bool {
+	basic, ok := param.Specs.Type.(*BasicType)
+	return ok && basic.Kind == types.Void && param.Specs.Qual == 0 && param.Specs.Storage == NoStorage &&
+		param.Declarator.Name == "" && len(param.Declarator.Derivs) == 0
+}
+
+func (p *parser) param(oldStyle bool) *Param {
+	at := Anchor{p.token.Pos}
+	param := &Param{Anchor: at, Declarator: p.declarators.new(Declarator{Anchor: at})}
+	d := param.Declarator
+	if oldStyle {
+		if p.startsType(p.token) {
+			p.expected("a parameter's name")
+		}
+		d.Name = p.identifier()
+		return param
+	}
+	p.requiredSpecifiers(&param.Specs, "a parameter")
+	if name := p.declarator(d, eitherWay); d.Name != "" {
+		p.bind(name, false)
+	}
+	d.Attributes = p.attributes(d.Attributes)
+	return param
+}
+
+// type-name: specifiers abstract-declarator
+func (p *parser) typeName() *TypeName {
+	p.enter()
+	name := p.typeNames.new(TypeName{Anchor: Anchor{p.token.Pos}})
+	p.requiredSpecifiers(&name.Specs, "a type name")
+	if !p.at(cpp.RightParen) {
+		var d Declarator
+		p.declarator(&d, abstract)
+		name.Derivs, name.Specs.Attributes = d.Derivs, append(name.Specs.Attributes, d.Attributes...)
+	}
+	p.leave()
+	return name
+}

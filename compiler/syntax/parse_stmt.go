@@ -1,0 +1,194 @@
+package syntax
+
+import (
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
+)
+
+// anchor consumes the token of a node.
+func (p *parser) anchor() Anchor { return Anchor{p.next()} }
+
+// block: "{" {declaration | statement} "}"
+func (p *parser) block() *Block {
+	block := &Block{Anchor: Anchor{p.expect(cpp.LeftBrace)}}
+	scope, items := p.openScope(), p.stmtLists.begin()
+	for !p.at(cpp.RightBrace) && !p.at(cpp.EOF) {
+		if pragma := p.pragma(); pragma != nil {
+			p.stmtLists.add(pragma)
+		}
+		p.recovering(p.blockItem)
+	}
+	p.closeScope(scope)
+	block.Items, block.End = p.stmtLists.end(items), p.expect(cpp.RightBrace)
+	return block
+}
+
+func (p *parser) blockItem() {
+	if p.atDeclaration() {
+		p.stmtLists.add(p.declaration(false))
+	} else {
+		p.stmtLists.add(p.statement())
+	}
+}
+
+func (p *parser) atLabel() bool { return p.at(cpp.Identifier) && p.peek(1).Kind == cpp.Colon }
+
+func (p *parser) atDeclaration() bool {
+	for p.accept(cpp.Extension) {
+	}
+	if p.at(cpp.Attribute) {
+		// Attributes before a semicolon, such as fallthrough, make a null statement.
+		start := p.index
+		if p.skipAttributes(); p.at(cpp.Semicolon) {
+			return false
+		}
+		p.seek(start)
+	}
+	return p.at(cpp.StaticAssert) || p.startsSpecifiers(p.token) && !p.atLabel()
+}
+
+func (p *parser) statement() Stmt {
+	switch {
+	case p.at(cpp.If):
+		return p.ifStatement()
+	case p.at(cpp.Case) || p.at(cpp.Default):
+		return p.caseStatement()
+	case p.atLabel():
+		s := &Labeled{Anchor: Anchor{p.token.Pos}}
+		s.Name = p.identifier()
+		s.Body = p.labelBody()
+		return s
+	}
+	p.enter()
+	s := p.plainStatement()
+	p.leave()
+	return s
+}
+
+func (p *parser) plainStatement() (s Stmt) {
+	switch p.token.Kind {
+	case cpp.LeftBrace:
+		return p.block()
+	case cpp.Switch, cpp.While, cpp.Do, cpp.For:
+		scope := p.openScope()
+		s = p.loopOrSwitch()
+		p.closeScope(scope)
+		return s
+	case cpp.Semicolon:
+		return &Empty{p.anchor()}
+	case cpp.Attribute:
+		p.skipAttributes()
+		s = &Empty{Anchor{p.token.Pos}}
+	case cpp.Goto:
+		if p.peek(1).Kind == cpp.Star {
+			p.unsupported("a computed goto is")
+		}
+		s = &Goto{Anchor: p.anchor(), Label: p.identifier()}
+	case cpp.Break:
+		s = &Break{p.anchor()}
+	case cpp.Continue:
+		s = &Continue{p.anchor()}
+	case cpp.Return:
+		s = &Return{p.anchor(), p.expressionBefore(cpp.Semicolon)}
+	case cpp.Asm:
+		p.unsupported("inline assembly is")
+	case cpp.Label:
+		p.unsupported("__label__ is")
+	default:
+		if p.at(cpp.Identifier) && p.peek(1).Kind == cpp.Identifier && !p.isTypedef[p.token.Name] {
+			p.unknownType()
+		}
+		x := p.expression()
+		s = p.exprStmts.new(ExprStmt{Anchor{p.token.Pos}, x})
+	}
+	p.expect(cpp.Semicolon)
+	return s
+}
+
+// expressionBefore reads an expression unless the current token is end.
+func (p *parser) expressionBefore(end cpp.Kind) Expr {
+	if p.at(end) {
+		return nil
+	}
+	return p.expression()
+}
+
+func (p *parser) condition() Expr {
+	p.expect(cpp.LeftParen)
+	cond := p.expression()
+	p.expect(cpp.RightParen)
+	return cond
+}
+
+// substatement reads a statement that is a scope of its own.
+func (p *parser) substatement() Stmt {
+	scope := p.openScope()
+	s := p.statement()
+	p.closeScope(scope)
+	return s
+}
+
+func (p *parser) ifStatement() Stmt {
+	scope := p.openScope()
+	p.descend()
+	s := &If{Anchor: p.anchor(), Cond: p.condition(), Then: p.substatement()}
+	if p.accept(cpp.Else) {
+		s.Else = p.statement()
+	}
+	p.depth--
+	p.closeScope(scope)
+	return s
+}
+
+func (p *parser) caseStatement() Stmt {
+	hasValue := p.at(cpp.Case)
+	s := &Case{Anchor: p.anchor()}
+	if hasValue {
+		s.Value, s.Last = p.valueRange()
+	}
+	s.Body = p.labelBody()
+	return s
+}
+
+func (p *parser) labelBody() Stmt {
+	p.expect(cpp.Colon)
+	p.skipAttributes()
+	if p.at(cpp.RightBrace) || p.atDeclaration() {
+		p.report(source.Violation, "a label must be followed by a statement")
+		return &Empty{Anchor{p.token.Pos}}
+	}
+	p.descend()
+	body := p.statement()
+	p.depth--
+	return body
+}
+
+func (p *parser) loopOrSwitch() Stmt {
+	switch p.token.Kind {
+	case cpp.Switch:
+		return &Switch{Anchor: p.anchor(), Tag: p.condition(), Body: p.statement()}
+	case cpp.While:
+		return &While{p.anchor(), p.condition(), p.statement()}
+	case cpp.Do:
+		s := &DoWhile{Anchor: p.anchor(), Body: p.substatement()}
+		p.expect(cpp.While)
+		s.Cond = p.condition()
+		p.expect(cpp.Semicolon)
+		return s
+	}
+	s := &For{Anchor: p.anchor()}
+	p.expect(cpp.LeftParen)
+	if p.atDeclaration() {
+		s.Init = p.declaration(false)
+	} else if x := p.expressionBefore(cpp.Semicolon); x != nil {
+		s.Init = &ExprStmt{Anchor{p.expect(cpp.Semicolon)}, x}
+	} else {
+		p.next()
+	}
+	s.Cond = p.expressionBefore(cpp.Semicolon)
+	p.expect(cpp.Semicolon)
+	s.Post = p.expressionBefore(cpp.RightParen)
+	p.expect(cpp.RightParen)
+	s.Body = p.statement()
+	return s
+}
