@@ -3,6 +3,7 @@ package compiler
 import (
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/opt"
+	"github.com/diffcc/diffcc/compiler/ssa"
 )
 
 // Optimise runs the enabled passes on a plain module. An error is a *pass.Error.
@@ -16,10 +17,14 @@ func Optimise(m *ir.Module, config *Config) error {
 	if len(enabled) == 0 {
 		return nil
 	}
-	o := optimiser{module: m, config: config, contexts: opt.NewContexts(m, config.Workers(), opt.Options{
-		Wrapv: config.Wrapv, NoStrictAliasing: config.NoStrictAliasing, Interposable: config.PIC,
-		NaiveSSA: config.NaiveSSA, RuleFired: config.RuleFired,
-	})}
+	if config.Wrapv || config.NoStrictAliasing {
+		opt.Restrain(m, config.Wrapv, config.NoStrictAliasing)
+	}
+	options := opt.Options{Interposable: config.PIC, RuleFired: config.RuleFired}
+	if config.NaiveSSA {
+		options.Construction = ssa.Naive
+	}
+	o := optimiser{module: m, config: config, contexts: opt.NewContexts(m, config.Workers(), options)}
 	for len(enabled) > 0 {
 		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
 		count := 1

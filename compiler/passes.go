@@ -2,7 +2,9 @@ package compiler
 
 import (
 	"slices"
+	"strconv"
 
+	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/opt"
 	"github.com/diffcc/diffcc/compiler/pass"
@@ -19,7 +21,43 @@ type irPass struct {
 func (p *irPass) info() pass.Info { return pass.Info{Name: p.name, Level: p.level} }
 
 // irPasses is the optimiser, in order. Any subset of it is correct.
-var irPasses = []irPass{}
+var irPasses = numbered([]irPass{
+	// Make each function plain, so that the inliner can judge it.
+	{name: "ssa", level: 1, function: opt.Promote},
+	{name: "copies", level: 1, function: opt.PropagateCopies},
+	{name: "simplify", level: 1, function: opt.Simplify},
+	{name: "library", level: 1, function: opt.ExpandLibraryCalls},
+	{name: "dce", level: 1, function: opt.RemoveDeadCode},
+	{name: "sroa", level: 1, function: opt.SplitAggregates},
+	{name: "cfg", level: 1, function: opt.TidyBlocks},
+	{name: "effects", level: 2, module: opt.SurveyEffects},
+	{name: "inline", level: 2, module: opt.Inline},
+	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
+
+	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "sroa", level: 2, function: opt.SplitAggregates},
+	{name: "sccp", level: 1, function: opt.PropagateConstants},
+	{name: "gvn", level: 1, function: opt.NumberValues},
+	{name: "loads", level: 2, function: opt.RemoveLoads},
+	{name: "simplify", level: 1, function: opt.Simplify},
+	{name: "stores", level: 2, function: opt.RemoveStores},
+	{name: "dce", level: 1, function: opt.RemoveDeadCode},
+	{name: "cfg", level: 1, function: opt.TidyBlocks},
+})
+
+// numbered tells apart the runs of each pass that has several.
+func numbered(passes []irPass) []irPass {
+	runs, seen := map[string]int{}, map[string]int{}
+	for _, p := range passes {
+		runs[p.name]++
+	}
+	for i, p := range passes {
+		if seen[p.name]++; runs[p.name] > 1 {
+			passes[i].name += "." + strconv.Itoa(seen[p.name])
+		}
+	}
+	return passes
+}
 
 // lowering is the pass that makes the IR.
 var lowering = pass.Info{Name: "lower", Required: true}
@@ -30,7 +68,7 @@ func Passes() []pass.Info {
 	for i := range irPasses {
 		passes = append(passes, irPasses[i].info())
 	}
-	return passes
+	return append(passes, backend.Passes()...)
 }
 
 // OptionalPasses returns the names of the passes that can be switched off,

@@ -1,31 +1,227 @@
-// Package opt holds the passes that improve a plain module's IR.
+// Package opt holds the passes that improve a plain module's IR, one to a file.
+//
+// Each pass takes a valid function or module and leaves one that behaves the
+// same, whichever passes ran before, and takes time about linear in its size.
+// A pass on a function reads nothing that a pass on another function writes, so
+// functions may be optimised at once and the result is the same.
+//
+// The IR has no lists of uses. A pass replaces a value by making it a Move, and
+// sweeps the moves away when it ends. Constants and fixed addresses, the leaves,
+// are kept once each at the head of the entry block, so that equal leaves are one value.
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"slices"
 
-// Options say what the passes may assume.
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/ssa"
+)
+
+// Options apply to all passes.
 type Options struct {
-	Wrapv            bool // signed arithmetic wraps
-	NoStrictAliasing bool // accesses of different classes may overlap
-	Interposable     bool // a definition with external linkage may be replaced at run time
-	NaiveSSA         bool
-	RuleFired        func(rule string)
+	Interposable bool // a definition with external linkage may be replaced at run time
+	Construction ssa.Construction
+	RuleFired    func(rule string)
 }
 
 // A Context serves one goroutine that runs passes on a module.
 type Context struct {
 	Options
-	module *ir.Module
+	module  *ir.Module
+	symbols *symbolFacts // shared by the module's contexts; only passes on the module write it
+
+	f         *ir.Func    // under way
+	leaves    valueTable  // of f, once indexed
+	indexed   bool        //
+	newLeaves []*ir.Value // not yet in the entry block
+	places    edgePlaces
+
+	// Tables that serve one function after another.
+	counts      []int32
+	flags       []bool
+	values      []*ir.Value
+	known       []knownBits
+	expressions valueTable
+	memory      memory
 }
 
 // NewContexts returns a context for each of count goroutines.
 func NewContexts(m *ir.Module, count int, options Options) []*Context {
+	symbols := &symbolFacts{}
 	contexts := make([]*Context, count)
 	for i := range contexts {
-		contexts[i] = &Context{Options: options, module: m}
+		contexts[i] = &Context{Options: options, module: m, symbols: symbols}
 	}
 	return contexts
 }
 
 // Run runs a pass on a function.
-func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) { pass(c, f) }
+func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) {
+	c.f, c.indexed, c.places = f, false, nil
+	pass(c, f)
+	c.flushLeaves()
+}
+
+// Restrain takes from a module what lowering assumed of the program: with
+// wraps, that signed arithmetic never overflows; with puns, that accesses of
+// different types never overlap.
+func Restrain(m *ir.Module, wraps, puns bool) {
+	for _, f := range m.Funcs() {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if wraps {
+					v.Flags &^= ir.Signed
+				}
+				if puns {
+					v.Class = ir.ClassAny
+				}
+			}
+		}
+	}
+}
+
+// Promote turns the variables of f into values.
+func Promote(c *Context, f *ir.Func) {
+	if !f.CallsSetjmp {
+		ssa.Promote(f, f.Slots, c.Construction)
+	}
+}
+
+// leaf returns the function's one leaf that equals like.
+func (c *Context) leaf(like *ir.Value) *ir.Value {
+	if !c.indexed {
+		c.indexed = true
+		head := c.f.Blocks[0].Values
+		count := 0
+		for head[count].Op == ir.Param || head[count].IsLeaf() {
+			count++
+		}
+		c.leaves.reset(count)
+		for _, v := range head[:count] {
+			if v.IsLeaf() {
+				*c.leaves.place(v) = v
+			}
+		}
+	}
+	place := c.leaves.place(like)
+	if *place == nil {
+		v := c.f.NewValue(like.Op, like.Type, c.f.Pos)
+		v.Int, v.Aux, v.Block = like.Int, like.Aux, c.f.Blocks[0]
+		*place, c.newLeaves = v, append(c.newLeaves, v)
+	}
+	return *place
+}
+
+// flushLeaves puts the leaves that the pass has made into the function.
+func (c *Context) flushLeaves() {
+	c.f.AddLeaves(c.newLeaves...)
+	c.newLeaves = c.newLeaves[:0]
+}
+
+// constant returns the integer n, cut to the width of t, or a floating value with those bits.
+func (c *Context) constant(t ir.Type, n int64) *ir.Value {
+	return c.leaf(&ir.Value{Op: ir.Const, Type: t, Int: wrap(t, n)})
+}
+
+func (c *Context) undefined(t ir.Type) *ir.Value { return c.leaf(&ir.Value{Op: ir.Undef, Type: t}) }
+
+func (c *Context) slotAddress(slot *ir.Slot) *ir.Value {
+	return c.leaf(&ir.Value{Op: ir.SlotAddr, Type: ir.Ptr, Aux: slot})
+}
+
+// countUses returns, by ValueID, how many arguments name each value. The next call reuses the table.
+func (c *Context) countUses() []int32 {
+	c.counts = ir.Table(c.counts, c.f.NumValues())
+	for _, b := range c.f.Blocks {
+		for _, v := range b.Values {
+			for _, arg := range v.Args {
+				c.counts[arg.ID]++
+			}
+		}
+	}
+	return c.counts
+}
+
+// useBlock returns the block that needs argument i of v: for a phi, a predecessor.
+func useBlock(v *ir.Value, i int) *ir.Block {
+	if v.Op == ir.Phi {
+		return v.Block.Preds[i]
+	}
+	return v.Block
+}
+
+// speculable reports whether v may run on paths where it did not. The caller clears ir.Signed.
+func speculable(v *ir.Value) bool {
+	if v.Op.Traps() {
+		divisor := v.Args[1]
+		return divisor.Op == ir.Const && divisor.Int != 0 && divisor.Int != -1
+	}
+	return v.Op.Pure()
+}
+
+// A builder adds values to the end of a list, for a pass that rebuilds a block in order.
+type builder struct {
+	*Context
+	at  *ir.Value // lends its block and position
+	out []*ir.Value
+}
+
+func (b *builder) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	v := b.f.NewValue(op, t, b.at.Pos, args...)
+	v.Block = b.at.Block
+	b.out = append(b.out, v)
+	return v
+}
+
+// apply emits an operation on x and a constant of its type.
+func (b *builder) apply(op ir.Op, x *ir.Value, n int64) *ir.Value {
+	if isShift(op) {
+		if n == 0 {
+			return x
+		}
+		return b.emit(op, x.Type, x, b.constant(ir.I32, n))
+	}
+	return b.emit(op, resultType(op, x.Type), x, b.constant(x.Type, n))
+}
+
+func (b *builder) offset(address *ir.Value, bytes int64) *ir.Value {
+	if bytes == 0 {
+		return address
+	}
+	return b.emit(ir.PtrAdd, ir.Ptr, address, b.constant(ir.I64, bytes))
+}
+
+func (b *builder) load(mem ir.Mem, address *ir.Value) *ir.Value {
+	v := b.emit(ir.Load, mem.Type(), address)
+	v.Mem = mem
+	return v
+}
+
+func (b *builder) store(mem ir.Mem, address, value *ir.Value) *ir.Value {
+	v := b.emit(ir.Store, ir.Void, address, value)
+	v.Mem = mem
+	return v
+}
+
+// rewrite calls visit on each value of the blocks in turn. What visit emits
+// goes before the value. It reports whether anything was emitted.
+func (c *Context) rewrite(blocks []*ir.Block, visit func(*builder, *ir.Value)) (emitted bool) {
+	build := builder{Context: c}
+	for _, b := range blocks {
+		copied := 0
+		build.out = build.out[:0]
+		for i, v := range b.Values {
+			before := len(build.out)
+			build.at = v
+			visit(&build, v)
+			if len(build.out) > before {
+				build.out = slices.Insert(build.out, before, b.Values[copied:i]...)
+				copied = i
+			}
+		}
+		if len(build.out) > 0 {
+			b.Values, emitted = slices.Replace(b.Values, 0, copied, build.out...), true
+		}
+	}
+	return emitted
+}

@@ -1,0 +1,68 @@
+package opt
+
+import "github.com/diffcc/diffcc/compiler/ir"
+
+// A cloner copies blocks into the function under way, and remembers the latest copy of each original.
+type cloner struct {
+	*Context
+	valueCopies []*ir.Value // by the original's id
+	blockCopies []*ir.Block
+}
+
+// prepare makes room for originals from f.
+func (c *cloner) prepare(f *ir.Func) {
+	c.valueCopies, c.blockCopies = ir.Table(c.valueCopies, f.NumValues()), ir.Table(c.blockCopies, f.NumBlocks())
+}
+
+// value returns the copy of v, or v if it has none.
+func (c *cloner) value(v *ir.Value) *ir.Value {
+	if int(v.ID) < len(c.valueCopies) && c.valueCopies[v.ID] != nil {
+		return c.valueCopies[v.ID]
+	}
+	return v
+}
+
+// block returns the copy of b, or b if it has none.
+func (c *cloner) block(b *ir.Block) *ir.Block {
+	if int(b.ID) < len(c.blockCopies) && c.blockCopies[b.ID] != nil {
+		return c.blockCopies[b.ID]
+	}
+	return b
+}
+
+// clone copies a region. The copies refer to each other where the originals
+// do. Their edges to other blocks are not yet known at the far end.
+func (c *cloner) clone(region []*ir.Block) {
+	for _, b := range region {
+		twin := c.f.NewBlock()
+		c.blockCopies[b.ID], twin.Values = twin, make([]*ir.Value, 0, len(b.Values))
+		for _, v := range b.Values {
+			w := twin.Append(c.f.NewValue(v.Op, v.Type, v.Pos, v.Args...))
+			w.Mem, w.Class, w.Flags, w.Int, w.Aux = v.Mem, v.Class, v.Flags, v.Int, v.Aux
+			c.valueCopies[v.ID] = w
+		}
+	}
+	for _, b := range region {
+		twin := c.blockCopies[b.ID]
+		for _, w := range twin.Values {
+			for i, arg := range w.Args {
+				w.Args[i] = c.value(arg)
+			}
+		}
+		ends := append(append(make([]*ir.Block, 0, len(b.Preds)+len(b.Succs)), b.Preds...), b.Succs...)
+		for i, end := range ends {
+			ends[i] = c.block(end)
+		}
+		twin.Preds, twin.Succs = ends[:len(b.Preds):len(b.Preds)], ends[len(b.Preds):]
+	}
+}
+
+// forget drops the copies of a region.
+func (c *cloner) forget(region []*ir.Block) {
+	for _, b := range region {
+		c.blockCopies[b.ID] = nil
+		for _, v := range b.Values {
+			c.valueCopies[v.ID] = nil
+		}
+	}
+}

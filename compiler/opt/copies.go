@@ -1,0 +1,47 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// maxCopyRounds bounds the depth of the loops through which copies are followed.
+const maxCopyRounds = 12
+
+// PropagateCopies replaces each move, and each phi that can only take one
+// value, by that value. It cleans up after the naive construction of SSA.
+func PropagateCopies(c *Context, f *ir.Func) {
+	phis := c.values[:0]
+	for _, b := range f.Dominators().Order {
+		phis = append(phis, b.Phis()...)
+	}
+	c.values = phis
+	for range maxCopyRounds {
+		before := len(phis)
+		phis = slices.DeleteFunc(phis, func(phi *ir.Value) bool {
+			only := onlyArgument(phi)
+			if only != nil {
+				phi.Become(ir.Move, only)
+			}
+			return only != nil
+		})
+		if len(phis) == before {
+			break
+		}
+	}
+	f.Sweep()
+}
+
+// onlyArgument returns the one value other than itself that a phi takes, or nil.
+func onlyArgument(phi *ir.Value) (only *ir.Value) {
+	for _, arg := range phi.Args {
+		if arg = arg.Source(); arg != phi && arg != only {
+			if only != nil {
+				return nil
+			}
+			only = arg
+		}
+	}
+	return only
+}

@@ -1,0 +1,60 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// RemoveDeadCode deletes the values that no effect depends on, dead cycles of
+// phis among them, and the slots that nothing refers to.
+func RemoveDeadCode(c *Context, f *ir.Func) {
+	c.flags = ir.Table(c.flags, f.NumValues()+f.NumSlots())
+	live, usedSlots := c.flags, c.flags[f.NumValues():]
+	work := c.values[:0]
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if live[v.ID] || !hasEffect(v) {
+				continue
+			}
+			live[v.ID] = true
+			for work = append(work, v); len(work) > 0; {
+				user := work[len(work)-1]
+				work = work[:len(work)-1]
+				for _, arg := range user.Args {
+					if !live[arg.ID] {
+						live[arg.ID] = true
+						work = append(work, arg)
+					}
+				}
+			}
+		}
+	}
+	c.values = work
+	count := 0
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+			if v.Op == ir.SlotAddr && live[v.ID] {
+				usedSlots[v.Aux.(*ir.Slot).ID] = true
+			}
+			return !live[v.ID]
+		})
+		count += len(b.Values)
+	}
+	f.Slots = slices.DeleteFunc(f.Slots, func(slot *ir.Slot) bool { return !usedSlots[slot.ID] })
+	// Ids stay as they are, for those who compare passes, until the tables that they index grow wasteful.
+	if f.NumValues() > 2*count+64 {
+		f.Renumber()
+	}
+}
+
+// hasEffect reports whether v must stay even if nothing uses its result.
+func hasEffect(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Phi, ir.StackSave, ir.Alloca:
+		return false
+	case ir.Load:
+		return v.Has(ir.Volatile)
+	}
+	return !v.Op.Pure()
+}

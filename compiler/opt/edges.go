@@ -1,0 +1,148 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// edgePlaces remembers where blocks stand in long lists of predecessors and
+// successors, so that editing each edge of a huge merge or switch is not
+// quadratic. An entry is a hint, which find checks.
+type edgePlaces map[edgeEnd]int
+
+type edgeEnd struct {
+	list  *[]*ir.Block
+	block *ir.Block
+}
+
+const shortList = 32
+
+// find returns the index of b, which is in the list.
+func (c *Context) find(list *[]*ir.Block, b *ir.Block) int {
+	if len(*list) <= shortList {
+		return slices.Index(*list, b)
+	}
+	if i, ok := c.places[edgeEnd{list, b}]; ok && i < len(*list) && (*list)[i] == b {
+		return i
+	}
+	if c.places == nil {
+		c.places = edgePlaces{}
+	}
+	for i, member := range *list {
+		c.places[edgeEnd{list, member}] = i
+	}
+	return c.places[edgeEnd{list, b}]
+}
+
+// put makes b element i of the list, which may be one past its end.
+func (c *Context) put(list *[]*ir.Block, i int, b *ir.Block) {
+	if i == len(*list) {
+		*list = append(*list, b)
+	}
+	(*list)[i] = b
+	if c.places != nil && len(*list) > shortList {
+		c.places[edgeEnd{list, b}] = i
+	}
+}
+
+func (c *Context) predIndex(b, pred *ir.Block) int { return c.find(&b.Preds, pred) }
+
+func hasEdge(from, to *ir.Block) bool {
+	if len(from.Succs) < len(to.Preds) {
+		return slices.Contains(from.Succs, to)
+	}
+	return slices.Contains(to.Preds, from)
+}
+
+// removePred takes pred from the predecessors and phis of b. The last takes its place.
+func (c *Context) removePred(b, pred *ir.Block) {
+	i, last := c.predIndex(b, pred), len(b.Preds)-1
+	c.put(&b.Preds, i, b.Preds[last])
+	b.Preds = b.Preds[:last]
+	for _, phi := range b.Phis() {
+		phi.Args[i] = phi.Args[last]
+		phi.Args = phi.Args[:last]
+	}
+}
+
+// addPred gives b a predecessor. Each phi takes from it the translation of what it takes from like.
+func (c *Context) addPred(b, pred, like *ir.Block, translate func(*ir.Value) *ir.Value) {
+	if phis := b.Phis(); len(phis) > 0 {
+		i := c.predIndex(b, like)
+		for _, phi := range phis {
+			phi.Args = append(phi.Args, translate(phi.Args[i]))
+		}
+	}
+	c.put(&b.Preds, len(b.Preds), pred)
+}
+
+func unchanged(v *ir.Value) *ir.Value { return v }
+
+func (c *Context) replacePred(b, old, pred *ir.Block) { c.put(&b.Preds, c.predIndex(b, old), pred) }
+func (c *Context) replaceSucc(b, old, succ *ir.Block) { c.put(&b.Succs, c.find(&b.Succs, old), succ) }
+
+// jumpTo drops all of b's successors but one.
+func (c *Context) jumpTo(b, kept *ir.Block) {
+	for _, succ := range b.Succs {
+		if succ != kept {
+			c.removePred(succ, b)
+		}
+	}
+	b.Succs = append(b.Succs[:0], kept)
+	b.Terminator().Become(ir.Jump)
+}
+
+// newJump returns a new block that jumps to target. The caller makes it a predecessor there.
+func (c *Context) newJump(target *ir.Block) *ir.Block {
+	b := c.f.NewBlock()
+	b.Append(c.f.NewValue(ir.Jump, ir.Void, target.Values[0].Pos))
+	b.Succs = []*ir.Block{target}
+	return b
+}
+
+// splitEdge puts a new block on an edge.
+func (c *Context) splitEdge(from, to *ir.Block) *ir.Block {
+	middle := c.newJump(to)
+	middle.Preds = []*ir.Block{from}
+	c.replaceSucc(from, to, middle)
+	c.replacePred(to, from, middle)
+	return middle
+}
+
+// funnel leads some of b's predecessors through a new block.
+func (c *Context) funnel(b *ir.Block, preds []*ir.Block) *ir.Block {
+	if len(preds) == 1 {
+		return c.splitEdge(preds[0], b)
+	}
+	middle := c.newJump(b)
+	middle.Preds = preds
+	for _, phi := range b.Phis() {
+		merged := middle.InsertAtEnd(c.f.NewValue(ir.Phi, phi.Type, phi.Pos))
+		for _, pred := range preds {
+			merged.Args = append(merged.Args, phi.Args[c.predIndex(b, pred)])
+		}
+		phi.Args = append(phi.Args, merged)
+	}
+	c.put(&b.Preds, len(b.Preds), middle)
+	for _, pred := range preds {
+		c.removePred(b, pred)
+		c.replaceSucc(pred, b, middle)
+	}
+	return middle
+}
+
+// splitBefore moves the values of b from index on, and its successors, to a new
+// block. It leaves b without a terminator.
+func (c *Context) splitBefore(b *ir.Block, index int) *ir.Block {
+	rest := c.f.NewBlock()
+	rest.Values, b.Values = b.Values[index:], b.Values[:index:index]
+	for _, v := range rest.Values {
+		v.Block = rest
+	}
+	rest.Succs, b.Succs = b.Succs, nil
+	for _, succ := range rest.Succs {
+		c.replacePred(succ, b, rest)
+	}
+	return rest
+}

@@ -1,0 +1,113 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// facts are what a survey of the module has shown of a symbol. The zero value claims nothing.
+type facts struct {
+	confined  bool // its address is only loaded from, stored to or called, and only in this module
+	unwritten bool // data that keeps its first contents
+	readsOnly bool // a function that writes nothing that its caller can see
+	noReturn  bool
+}
+
+// symbolFacts are by SymbolID.
+type symbolFacts []facts
+
+func (c *Context) factsOf(s *ir.Symbol) facts {
+	if int(s.ID) >= len(*c.symbols) {
+		return facts{}
+	}
+	return (*c.symbols)[s.ID]
+}
+
+// isFinal reports whether the module's definition of s is the one that the program will use.
+func (c *Context) isFinal(s *ir.Symbol) bool {
+	return s.Defined() && (s.Linkage == ir.Internal || s.Linkage == ir.External && !c.Interposable)
+}
+
+func (c *Context) isConstantData(s *ir.Symbol) bool {
+	return s.Data != nil && (s.Data.ReadOnly || c.factsOf(s).unwritten) && c.isFinal(s)
+}
+
+// calleeOf returns the function that v calls by name, or nil.
+func calleeOf(v *ir.Value) *ir.Symbol {
+	if v.Op == ir.Call && v.Args[0].Op == ir.SymbolAddr {
+		return v.Args[0].Aux.(*ir.Symbol)
+	}
+	return nil
+}
+
+func (c *Context) callWrites(call *ir.Value) bool {
+	callee := calleeOf(call)
+	return callee == nil || !c.factsOf(callee).readsOnly || call.Aux.(*ir.Signature).Result.Shape != nil
+}
+
+// readOnlyLibrary names the functions of the C library that write nothing, not even errno.
+var readOnlyLibrary = []string{
+	"memchr", "memcmp", "strchr", "strcmp", "strcspn", "strlen", "strncmp", "strrchr", "strspn", "strstr",
+	"ceil", "ceilf", "floor", "floorf", "round", "roundf", "trunc", "truncf", "fmin", "fminf", "fmax", "fmaxf",
+}
+
+// SurveyEffects finds, callees first, the functions that write nothing or never
+// return, and the static data that nothing writes or points to. It ends each
+// path at a call that never returns.
+func SurveyEffects(c *Context, m *ir.Module) {
+	*c.symbols = make(symbolFacts, m.NumSymbols())
+	known, found := *c.symbols, make(symbolFacts, m.NumSymbols())
+	for _, s := range m.Symbols {
+		local := s.Linkage == ir.Internal && !s.Keep
+		found[s.ID] = facts{confined: local, unwritten: local}
+		known[s.ID].readsOnly = !s.Defined() && slices.Contains(readOnlyLibrary, s.Name)
+	}
+	for _, s := range m.Symbols {
+		if s.Data != nil {
+			for _, reloc := range s.Data.Relocs {
+				found[reloc.Target.ID] = facts{}
+			}
+		}
+	}
+	for _, f := range calleesFirst(m) {
+		c.Run(func(c *Context, f *ir.Func) {
+			c.endPathsThatNeverReturn()
+			memory := c.analyseMemory(f.Dominators().Order)
+			memory.eachAddressUse(f.Blocks, func(object ir.Aux, use addressUse) {
+				if s, ok := object.(*ir.Symbol); ok && use == escaping {
+					found[s.ID] = facts{}
+				} else if ok && use == writing {
+					found[s.ID].unwritten = false
+				}
+			})
+			if c.isFinal(f.Symbol) {
+				known[f.Symbol.ID].readsOnly = !slices.ContainsFunc(memory.accesses, func(a access) bool {
+					return a.value.Has(ir.Volatile) || a.writes && (a.at.root == nil || a.at.root.Op != ir.SlotAddr)
+				})
+				known[f.Symbol.ID].noReturn = !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return })
+			}
+		}, f)
+	}
+	for id := range known {
+		known[id].confined, known[id].unwritten = found[id].confined, found[id].unwritten
+	}
+}
+
+func (c *Context) endPathsThatNeverReturn() {
+	cut := false
+	for _, b := range c.f.Blocks {
+		i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return calleeOf(v) != nil && c.factsOf(calleeOf(v)).noReturn })
+		if i < 0 || b.Values[i+1].Op == ir.Unreachable {
+			continue
+		}
+		for _, succ := range b.Succs {
+			c.removePred(succ, b)
+		}
+		b.Values, b.Succs, cut = b.Values[:i+1], nil, true
+		b.Append(c.f.NewValue(ir.Unreachable, ir.Void, b.Values[i].Pos))
+	}
+	if cut {
+		c.mergeBlocks()
+	}
+}

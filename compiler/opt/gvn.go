@@ -1,0 +1,32 @@
+package opt
+
+import "github.com/diffcc/diffcc/compiler/ir"
+
+// NumberValues replaces an expression by an equal one that dominates it, and so is available.
+func NumberValues(c *Context, f *ir.Func) {
+	if f.CallsSetjmp {
+		return // a value that lived across the call might not survive the second return
+	}
+	dom := f.Dominators()
+	c.expressions.reset(f.NumValues() / 4)
+	moved := false
+	for _, b := range dom.Preorder {
+		for _, v := range b.Values {
+			if v.Op != ir.Phi && (!v.Op.Pure() || v.Op == ir.Move) {
+				continue
+			}
+			v.SkipMoves()
+			// In preorder, a value that does not dominate this one dominates none that follows.
+			if place := c.expressions.place(v); *place == nil || !dom.Dominates((*place).Block, b) {
+				*place = v
+			} else {
+				(*place).Flags &= v.Flags
+				v.Become(ir.Move, *place)
+				moved = true
+			}
+		}
+	}
+	if moved {
+		f.Sweep()
+	}
+}

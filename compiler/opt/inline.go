@@ -1,0 +1,200 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// Sizes, in operations, up to which a callee is inlined.
+const (
+	tinyCallee   = 10   // anywhere: it is about the size of the call
+	smallCallee  = 24   // doubled for each of: a loop around the call, a constant argument
+	hintedCallee = 70   // likewise, if declared inline
+	soleCallee   = 1500 // if this is its only use
+)
+
+// Limits that keep the work linear and the frames small.
+const (
+	callerGrowth = 4000 // operations
+	frameGrowth  = 4096 // bytes
+	inlineDepth  = 24
+)
+
+// A body describes a function that the inliner has finished with.
+type body struct {
+	inlinable bool
+	size      int
+	frame     int64
+	depth     int // of the inlining that made it
+}
+
+type inliner struct {
+	cloner
+	eager      bool
+	bodies     []body // by SymbolID
+	references []int  // by SymbolID
+}
+
+// InlineTiny inlines the callees that are no larger than a call, so that the
+// others can be judged after they have been simplified.
+func InlineTiny(c *Context, m *ir.Module) { inline(c, m, false) }
+
+// Inline inlines, callees first, wherever that is likely to pay.
+func Inline(c *Context, m *ir.Module) { inline(c, m, true) }
+
+func inline(c *Context, m *ir.Module, eager bool) {
+	in := inliner{cloner: cloner{Context: c}, eager: eager, bodies: make([]body, m.NumSymbols()), references: make([]int, m.NumSymbols())}
+	for _, s := range m.Symbols {
+		eachReference(s, in.noteReference)
+	}
+	for _, f := range calleesFirst(m) {
+		c.Run(func(*Context, *ir.Func) { in.inlineCalls(f) }, f)
+	}
+}
+
+func (in *inliner) noteReference(s *ir.Symbol) { in.references[s.ID]++ }
+
+// cost estimates the instructions that v becomes.
+func cost(v *ir.Value) int {
+	switch {
+	case v.IsLeaf() || v.Op == ir.Param || v.Op == ir.Phi || v.Op == ir.Jump || v.Op == ir.Move || v.Op == ir.Trunc ||
+		v.Op == ir.Unreachable || v.Op == ir.Branch || v.Op == ir.PtrAdd && v.Args[1].Op == ir.Const:
+		return 0
+	case v.Op == ir.Call:
+		return 1 + len(v.Args)
+	case v.Op == ir.Switch:
+		return 2 + len(v.Aux.(*ir.Cases).List)
+	}
+	return 1
+}
+
+func (in *inliner) measure(f *ir.Func) body {
+	measured := body{inlinable: in.isFinal(f.Symbol) && !f.CallsSetjmp && f.Inlining != ir.InlineNever}
+	for _, b := range f.Blocks {
+		measured.size += int(truth(len(b.Succs) > 1))
+		for _, v := range b.Values {
+			measured.size += cost(v)
+			measured.inlinable = measured.inlinable && v.Op != ir.Alloca && v.Op != ir.VaStart
+		}
+	}
+	for _, slot := range f.Slots {
+		measured.frame += slot.Size
+	}
+	return measured
+}
+
+func (in *inliner) inlineCalls(f *ir.Func) {
+	var (
+		loops  *ir.LoopNest
+		chosen []*ir.Value
+		added  body
+	)
+	for call, symbol := range Calls(f) {
+		callee := in.bodies[symbol.ID]
+		if !callee.inlinable || f.CallsSetjmp || callee.depth >= inlineDepth || !agrees(call, symbol.Func) {
+			continue
+		}
+		if loops == nil && in.eager {
+			loops = f.Dominators().Loops()
+		}
+		fits := added.size+callee.size <= callerGrowth && callee.size <= in.limit(call, symbol, loops)
+		if (fits || callee.size <= tinyCallee) && added.frame+callee.frame <= frameGrowth {
+			chosen = append(chosen, call)
+			added = body{size: added.size + callee.size, frame: added.frame + callee.frame, depth: max(added.depth, callee.depth+1)}
+		}
+	}
+	// The last call of a block goes first, so that the values after it move only once.
+	for _, call := range slices.Backward(chosen) {
+		in.expand(call)
+	}
+	if len(chosen) > 0 {
+		f.RemoveUnreachable()
+		f.Sweep()
+		in.mergeBlocks()
+	}
+	done := in.measure(f)
+	done.depth = added.depth
+	in.bodies[f.Symbol.ID] = done
+}
+
+// limit returns the size up to which the callee is worth inlining at this call.
+func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) int {
+	switch {
+	case callee.Func.Inlining == ir.InlineAlways:
+		return callerGrowth
+	case !in.eager || call.Block.Terminator().Op == ir.Unreachable && loops.Of(call.Block) == nil && len(call.Block.Preds) > 0:
+		return 0
+	case in.references[callee.ID] == 1 && !isExported(callee):
+		return soleCallee
+	}
+	limit := smallCallee
+	if callee.Func.Inlining == ir.InlineHint {
+		limit = hintedCallee
+	}
+	if loops.Of(call.Block) != nil {
+		limit *= 2
+	}
+	if slices.ContainsFunc(call.Args[1:], (*ir.Value).IsLeaf) {
+		limit *= 2
+	}
+	return limit
+}
+
+// expand replaces a call by a copy of its callee.
+func (in *inliner) expand(call *ir.Value) {
+	f, callee, before := in.f, calleeOf(call).Func, call.Block
+	index := len(before.Values) - 1
+	for before.Values[index] != call {
+		index--
+	}
+	after := in.splitBefore(before, index)
+	in.prepare(callee)
+	in.clone(callee.Blocks)
+	before.Append(f.NewValue(ir.Jump, ir.Void, call.Pos))
+	before.AddSucc(in.block(callee.Blocks[0]))
+	if in.references[callee.Symbol.ID]--; in.references[callee.Symbol.ID] > 0 || isExported(callee.Symbol) {
+		eachReference(callee.Symbol, in.noteReference)
+	}
+
+	slots := make([]*ir.Slot, callee.NumSlots())
+	for _, slot := range callee.Slots {
+		slots[slot.ID] = f.NewSlot(slot.Name, slot.Size, slot.Align)
+	}
+	var results []*ir.Value
+	for _, original := range callee.Blocks {
+		b := in.block(original)
+		for _, v := range b.Values {
+			switch v.Op {
+			case ir.Param:
+				v.Become(ir.Move, call.Args[1+v.Int])
+			case ir.SlotAddr:
+				v.Aux = slots[v.Aux.(*ir.Slot).ID]
+			}
+		}
+		if exit := b.Terminator(); exit.Op == ir.Return {
+			results = append(results, in.result(call, exit))
+			exit.Become(ir.Jump)
+			b.AddSucc(after)
+		}
+	}
+	if call.Type == ir.Void {
+		call.Op = ir.Invalid
+	} else {
+		call.Become(ir.Phi, results...)
+	}
+}
+
+// result hands what exit returns to the call, and returns it if that is a value.
+func (in *inliner) result(call, exit *ir.Value) *ir.Value {
+	shape := call.Aux.(*ir.Signature).Result.Shape
+	switch {
+	case shape != nil && len(exit.Args) > 0:
+		exit.Block.InsertAtEnd(in.f.NewValue(ir.Copy, ir.Void, call.Pos, call.Args[len(call.Args)-1], exit.Args[0])).Int = shape.Size
+	case len(exit.Args) > 0:
+		return exit.Args[0]
+	case call.Type != ir.Void:
+		return in.undefined(call.Type)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package opt
+
+import "github.com/diffcc/diffcc/compiler/ir"
+
+// loopsWithPreheaders finds the loops, after giving each reducible one a
+// preheader: a block that only jumps to the header, and is the one way in.
+func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
+	dom := c.f.Dominators()
+	nest, blocks := dom.Loops(), len(c.f.Blocks)
+	for _, loop := range nest.Loops {
+		if loop.Irreducible {
+			continue
+		}
+		var entries []*ir.Block
+		for _, pred := range loop.Header.Preds {
+			if !loop.Contains(pred) {
+				entries = append(entries, pred)
+			}
+		}
+		if len(entries) > 1 || len(entries[0].Succs) > 1 {
+			c.funnel(loop.Header, entries)
+		}
+	}
+	if len(c.f.Blocks) > blocks {
+		dom = c.f.Dominators()
+		nest = dom.Loops()
+	}
+	return dom, nest
+}
+
+// preheader returns the way into a reducible loop that has been given one.
+func preheader(loop *ir.Loop) *ir.Block {
+	for _, pred := range loop.Header.Preds {
+		if !loop.Contains(pred) {
+			return pred
+		}
+	}
+	panic("a loop has no entry")
+}
+
+// soleLatch returns the block of a reducible loop with a preheader that leads
+// back to the header, or nil if there are several.
+func soleLatch(loop *ir.Loop) *ir.Block {
+	if preds := loop.Header.Preds; !loop.Irreducible && len(preds) == 2 {
+		return preds[truth(loop.Contains(preds[1]))]
+	}
+	return nil
+}
+
+// exitsFrom reports whether b has a successor outside the loop.
+func exitsFrom(loop *ir.Loop, b *ir.Block) bool {
+	for _, succ := range b.Succs {
+		if !loop.Contains(succ) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+package opt
+
+import "github.com/diffcc/diffcc/compiler/ir"
+
+// maxRewriteDepth stops a rule's result from being rewritten without end.
+const maxRewriteDepth = 16
+
+type simplifier struct {
+	*builder
+	rules    *[ir.NumOps]ruleSet
+	specials *[ir.NumOps][]specialRule
+	uses     []int32 // by ValueID; only ever decides what pays
+	depth    int
+	lastLoad *ir.Value // if nothing with an effect has followed it in its block
+}
+
+// Simplify folds constants and applies the algebraic rules, in one walk that
+// meets definitions before their uses. A rule's result is simplified in turn.
+func Simplify(c *Context, f *ir.Func) {
+	s := simplifier{rules: ruleSets(), specials: specialRuleSets(), uses: c.countUses()}
+	c.known = ir.Table(c.known, f.NumValues())
+	blocks := f.Blocks
+	if len(blocks) > 2 {
+		blocks = f.Dominators().Order
+	}
+	c.rewrite(blocks, func(b *builder, v *ir.Value) {
+		s.builder = b
+		if v.Op == ir.Move {
+			return
+		}
+		v.SkipMoves()
+		if simpler := s.simplify(v); simpler != v {
+			s.replace(v, simpler)
+		} else if v.Op == ir.Load {
+			s.lastLoad = v
+		} else if hasEffect(v) {
+			s.lastLoad = nil
+		}
+	})
+	c.counts = s.uses
+	f.Sweep()
+}
+
+// simplify returns what should stand for v, which may be v, changed or not.
+func (s *simplifier) simplify(v *ir.Value) *ir.Value {
+	if v.IsLeaf() {
+		return s.leaf(v)
+	}
+	if v.Op.Pure() {
+		x, y := v.Args[0], v.Args[len(v.Args)-1]
+		switch {
+		case x.Op != ir.Const || v.Op == ir.Select:
+		case y.Op == ir.Const:
+			if result, ok := s.fold(v, bitsOf(x), bitsOf(y)); ok {
+				return s.constantOf(v.Type, result)
+			}
+		case v.Op.Commutes():
+			v.Args[0], v.Args[1] = y, x
+		}
+	}
+	if s.depth < maxRewriteDepth && len(v.Args) > 0 {
+		s.depth++
+		simpler := s.applySpecialRules(v)
+		if simpler == nil {
+			simpler = s.applyRules(v)
+		}
+		if s.depth--; simpler != nil {
+			return simpler
+		}
+	}
+	if s.learn(v).zeros == -1 && v.Op.Pure() {
+		return s.constant(v.Type, 0)
+	}
+	return v
+}
+
+// add simplifies a new value, and puts it into the block if it stays.
+func (s *simplifier) add(v *ir.Value) *ir.Value {
+	v.Block = s.at.Block
+	simpler := s.simplify(v)
+	if simpler == v {
+		s.out = append(s.out, v)
+		for _, arg := range v.Args {
+			s.countUse(arg, 1)
+		}
+	}
+	return simpler
+}
+
+func (s *simplifier) replace(v, by *ir.Value) {
+	if int(v.ID) < len(s.uses) {
+		s.countUse(by, s.uses[v.ID])
+	}
+	s.release(v, 2)
+	v.Become(ir.Move, by)
+}
+
+// release takes back the uses that v makes, and to some depth those of the values that die with it.
+func (s *simplifier) release(v *ir.Value, depth int) {
+	for _, arg := range v.Args {
+		if s.countUse(arg, -1); s.uses[arg.ID] == 0 && depth > 0 && arg.Op.Pure() {
+			s.release(arg, depth-1)
+		}
+	}
+}
+
+func (s *simplifier) countUse(v *ir.Value, change int32) {
+	for int(v.ID) >= len(s.uses) {
+		s.uses = append(s.uses, 0)
+	}
+	s.uses[v.ID] += change
+}
+
+func (s *simplifier) usedOnce(v *ir.Value) bool { return int(v.ID) >= len(s.uses) || s.uses[v.ID] <= 1 }
+
+// setArgument changes an argument of v in place.
+func (s *simplifier) setArgument(v *ir.Value, i int, arg *ir.Value) {
+	s.countUse(v.Args[i], -1)
+	s.countUse(arg, 1)
+	v.Args[i] = arg
+}
+
+func (s *simplifier) fired(rule string) {
+	if s.RuleFired != nil {
+		s.RuleFired(rule)
+	}
+}

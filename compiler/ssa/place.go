@@ -1,0 +1,144 @@
+package ssa
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// A placer finds the phis of one variable after another.
+type placer struct {
+	*promoter
+	frontiers [][]*ir.Block
+	slot      *ir.Slot
+	marks     []marks     // by BlockID
+	defining  []*ir.Block // with a store or a candidate phi
+	reaches   []reach
+	work      []*ir.Block
+}
+
+// marks each hold the last slot for which they were true of a block.
+type marks struct{ writes, candidate, placed *ir.Slot }
+
+// A reach says that from a place in the dominator tree's preorder up to the
+// next reach, the nearest defining dominator is block, which may be nil.
+type reach struct {
+	from  int
+	block *ir.Block
+}
+
+func (p *promoter) placePruned(candidates []*ir.Slot) {
+	p.recordVisits()
+	place := placer{promoter: p, frontiers: p.dom.Frontiers(), marks: make([]marks, p.f.NumBlocks())}
+	var reading []*ir.Block
+	for _, slot := range candidates {
+		place.slot, place.defining, reading = slot, place.defining[:0], reading[:0]
+		for at := p.variables[slot.ID].latest; at != 0; at = p.visits[at-1].previous {
+			visit := &p.visits[at-1]
+			if visit.reads {
+				reading = append(reading, visit.block)
+			}
+			if visit.writes {
+				place.marks[visit.block.ID].writes = slot
+				place.defining = append(place.defining, visit.block)
+			}
+		}
+		if len(reading) > 0 && place.iterateFrontiers() {
+			place.indexDefinitions()
+			place.placeSeenFrom(reading)
+		}
+	}
+}
+
+func (p *promoter) recordVisits() {
+	for _, b := range p.f.Blocks {
+		for _, v := range b.Values {
+			x := p.accessed(v)
+			if x == nil {
+				continue
+			}
+			if x.latest == 0 || p.visits[x.latest-1].block != b {
+				p.visits = append(p.visits, visit{block: b, previous: x.latest, reads: v.Op == ir.Load})
+				x.latest = int32(len(p.visits))
+			}
+			if v.Op == ir.Store {
+				p.visits[x.latest-1].writes = true
+			}
+		}
+	}
+}
+
+// iterateFrontiers marks the blocks where a phi may be needed, and reports whether there are any.
+func (p *placer) iterateFrontiers() (found bool) {
+	for i := 0; i < len(p.defining); i++ {
+		for _, join := range p.frontiers[p.defining[i].ID] {
+			if marks := &p.marks[join.ID]; marks.candidate != p.slot {
+				marks.candidate, found = p.slot, true
+				if marks.writes != p.slot {
+					p.defining = append(p.defining, join)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// indexDefinitions flattens the nested subtrees of the defining blocks into reaches.
+func (p *placer) indexDefinitions() {
+	start := func(b *ir.Block) int { start, _ := p.dom.Span(b); return start }
+	slices.SortFunc(p.defining, func(a, b *ir.Block) int { return cmp.Compare(start(a), start(b)) })
+	p.reaches = append(p.reaches[:0], reach{})
+	open := append(p.work[:0], nil)
+	closeUpTo := func(place int) {
+		for len(open) > 1 {
+			_, end := p.dom.Span(open[len(open)-1])
+			if end > place {
+				return
+			}
+			open = open[:len(open)-1]
+			p.reaches = append(p.reaches, reach{end, open[len(open)-1]})
+		}
+	}
+	for _, b := range p.defining {
+		closeUpTo(start(b))
+		open = append(open, b)
+		p.reaches = append(p.reaches, reach{start(b), b})
+	}
+	closeUpTo(len(p.dom.Preorder))
+	p.work = open
+}
+
+// placeSeenFrom makes the phis whose value can reach the head of a reading block.
+func (p *placer) placeSeenFrom(reading []*ir.Block) {
+	p.work = p.work[:0]
+	for _, b := range reading {
+		if p.marks[b.ID].candidate == p.slot {
+			p.need(b)
+		} else if idom := p.dom.Idom(b); idom != nil {
+			p.readAtEnd(idom)
+		}
+	}
+	for i := 0; i < len(p.work); i++ {
+		for _, pred := range p.work[i].Preds {
+			p.readAtEnd(pred)
+		}
+	}
+}
+
+func (p *placer) readAtEnd(b *ir.Block) {
+	place, _ := p.dom.Span(b)
+	after := sort.Search(len(p.reaches), func(i int) bool { return p.reaches[i].from > place })
+	if definer := p.reaches[after-1].block; definer != nil && p.marks[definer.ID].writes != p.slot {
+		p.need(definer)
+	}
+}
+
+func (p *placer) need(b *ir.Block) {
+	if marks := &p.marks[b.ID]; marks.placed != p.slot {
+		marks.placed = p.slot
+		p.addPhi(p.slot, b)
+		p.work = append(p.work, b)
+	}
+}

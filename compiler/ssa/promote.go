@@ -1,0 +1,135 @@
+// Package ssa turns variables that live in slots into values.
+//
+// A slot is promoted if it is only ever loaded and stored, whole and in one
+// type. Phis go at the iterated dominance frontier of its stores, and a walk
+// down the dominator tree renames its loads (Cytron et al., "Efficiently
+// Computing Static Single Assignment Form"). Only the phis that some load can
+// see are made. They are found from the loads, without liveness sets, so the
+// work for a variable does not grow with the length of its life.
+package ssa
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// Construction chooses where phis go.
+type Construction uint8
+
+const (
+	// Pruned makes a phi only where two definitions meet on the way to a use.
+	Pruned Construction = iota
+	// Naive makes a phi for every variable at every merge.
+	Naive
+)
+
+// A variable is a slot that may be promoted.
+type variable struct {
+	promoted bool
+	stored   ir.Mem // the format of some access
+	loaded   ir.Mem // the format of the loads, unless mixed
+	mixed    bool   // narrow loads differ in signedness
+	latest   int32  // the variable's last visit, counted from 1
+	current  *ir.Value
+}
+
+// A visit sums up what one block does to one variable.
+type visit struct {
+	block    *ir.Block
+	previous int32 // the variable's visit before this, counted from 1
+	reads    bool  // loads before it stores
+	writes   bool
+}
+
+type promoter struct {
+	f         *ir.Func
+	dom       *ir.DomTree
+	variables []variable // by SlotID
+	visits    []visit
+	phis      [][]*ir.Value // by BlockID: the new phis, with the slot as their Aux until they are complete
+	undefined [ir.FLong + 1]*ir.Value
+}
+
+// Promote promotes those of the candidates that can be, and removes them from the function.
+func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) {
+	if len(candidates) == 0 {
+		return
+	}
+	p := promoter{f: f, variables: make([]variable, f.NumSlots())}
+	for _, slot := range candidates {
+		p.variables[slot.ID].promoted = true
+	}
+	p.rejectUnfit()
+	promoted := func(slot *ir.Slot) bool { return p.variables[slot.ID].promoted }
+	if !slices.ContainsFunc(candidates, promoted) {
+		return
+	}
+	p.dom, p.phis = f.Dominators(), make([][]*ir.Value, f.NumBlocks())
+	if construction == Naive {
+		p.placeEverywhere(candidates)
+	} else {
+		p.placePruned(candidates)
+	}
+	p.rename()
+	f.Slots = slices.DeleteFunc(f.Slots, promoted)
+	f.Sweep()
+}
+
+// variableAt returns the promoted variable whose address is v, or nil.
+func (p *promoter) variableAt(v *ir.Value) *variable {
+	if v.Op == ir.SlotAddr {
+		if x := &p.variables[v.Aux.(*ir.Slot).ID]; x.promoted {
+			return x
+		}
+	}
+	return nil
+}
+
+// accessed returns the promoted variable that v loads or stores, or nil.
+func (p *promoter) accessed(v *ir.Value) *variable {
+	if v.Op == ir.Load || v.Op == ir.Store {
+		return p.variableAt(v.Args[0])
+	}
+	return nil
+}
+
+func (p *promoter) rejectUnfit() {
+	for _, b := range p.f.Blocks {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if x := p.variableAt(arg); x != nil {
+					x.promoted = i == 0 && (v.Op == ir.Load || v.Op == ir.Store) && x.admit(v)
+				}
+			}
+		}
+	}
+}
+
+// admit notes a load or store, and reports whether it is like the others.
+func (x *variable) admit(access *ir.Value) bool {
+	if x.stored == ir.MemNone {
+		x.stored = access.Mem
+	}
+	if access.Op == ir.Load {
+		x.mixed = x.mixed || x.loaded != ir.MemNone && x.loaded != access.Mem
+		x.loaded = access.Mem
+	}
+	return !access.Has(ir.Volatile) && access.Mem.Type() == x.stored.Type() && access.Mem.Size() == x.stored.Size()
+}
+
+func (p *promoter) addPhi(slot *ir.Slot, b *ir.Block) {
+	phi := p.f.NewValue(ir.Phi, p.variables[slot.ID].stored.Type(), b.Values[0].Pos)
+	phi.Args, phi.Aux = make([]*ir.Value, len(b.Preds)), slot
+	p.phis[b.ID] = append(p.phis[b.ID], phi)
+}
+
+func (p *promoter) placeEverywhere(candidates []*ir.Slot) {
+	for _, b := range p.f.Blocks {
+		for _, slot := range candidates {
+			if x := &p.variables[slot.ID]; len(b.Preds) > 1 && x.promoted && x.stored != ir.MemNone {
+				p.addPhi(slot, b)
+			}
+		}
+	}
+}
