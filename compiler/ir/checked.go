@@ -71,11 +71,12 @@ const (
 	ChoiceUnionAlias                 // whether pointers to two members of a union may alias
 	ChoiceLibrary                    // a result that differs between C libraries
 	ChoiceTranslation                // the meaning of a construct, whether or not it runs
+	ChoiceStack                      // how much stack there is
 	NumChoices
 )
 
 func (c Choice) String() string {
-	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library", "translation"}[c]
+	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library", "translation", "stack-size"}[c]
 }
 
 // A Note is a place where a program depends on a Choice.

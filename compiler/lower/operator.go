@@ -129,6 +129,7 @@ func (f *function) assign(e *syntax.Assign) *ir.Value {
 	var old *ir.Value
 	if e.Op != syntax.NoOp {
 		old = f.load(p)
+		f.probe(e.X, old)
 	}
 	f.endGroup(&group)
 	if e.Op != syntax.NoOp {
@@ -147,6 +148,7 @@ func (f *function) step(e *syntax.Unary) *ir.Value {
 	p := f.place(e.X)
 	f.pos = e.At
 	old := f.load(p)
+	f.probe(e.X, old)
 	op, oneType, one := syntax.Add, e.Computed, softfloat.Bits{Lo: 1}
 	if e.Op == syntax.PreDec || e.Op == syntax.PostDec {
 		op = syntax.Sub

@@ -136,5 +136,5 @@ type Observation struct {
 
 // Run interprets m from its main function.
 func Run(ctx context.Context, m *ir.Module, options Options) *Result {
-	return &Result{Outcome: Unsupported, Stop: &Stop{Message: "the interpreter is not written yet"}}
+	return newMachine(ctx, m, options, library).run()
 }

@@ -1,0 +1,236 @@
+package interp
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/softfloat"
+)
+
+const everyByte = 0x01010101_01010101
+
+// load reads a scalar of at most 8 bytes, and returns it zero-extended.
+func (m *machine) load(in *instruction, pointer uint64) uint64 {
+	offset, size := offsetOf(pointer), int64(in.size)
+	if r := m.regionOf(pointer); r != nil && r.low <= offset && offset+size <= r.high && !m.careful {
+		o, mask := r.object, sizeMasks[size&15]
+		const compared = everyByte * uint64(kindMask|volatileByte)
+		if !m.checked || (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&mask == 0 {
+			return word(o.data, offset) & mask
+		}
+	}
+	o, offset := m.checkLoad(in, pointer, size)
+	return word(o.data, offset) & sizeMasks[size]
+}
+
+// store writes a scalar of at most 8 bytes.
+func (m *machine) store(in *instruction, pointer, bits uint64) {
+	offset, size := offsetOf(pointer), int64(in.size)
+	if r := m.regionOf(pointer); r != nil && r.low <= offset && offset+size <= r.high && !m.careful {
+		const compared = everyByte * uint64(^dynamicByte)
+		if o := r.object; !m.checked || (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[size&15] == 0 {
+			o.put(offset, size, bits)
+			return
+		}
+	}
+	o, offset := m.checkStore(in, pointer, size)
+	o.put(offset, size, bits)
+}
+
+func (m *machine) loadLong(in *instruction, pointer uint64) softfloat.Bits {
+	size := m.valueSize(ir.MemFLong)
+	o, offset := m.checkLoad(in, pointer, size)
+	return softfloat.Bits{Lo: word(o.data, offset), Hi: word(o.data, offset+8) & sizeMasks[size-8]}
+}
+
+func (m *machine) storeLong(in *instruction, pointer uint64, bits softfloat.Bits) {
+	size := m.valueSize(ir.MemFLong)
+	o, offset := m.checkStore(in, pointer, size)
+	o.put(offset, 8, bits.Lo)
+	o.put(offset+8, size-8, bits.Hi)
+	if m.checked && o.classes[offset]&dynamicByte != 0 {
+		o.setKind(offset+size, min(16, o.size-offset)-size, paddingByte)
+	}
+}
+
+// checkLoad does all that a load needs but reading the bytes.
+func (m *machine) checkLoad(in *instruction, pointer uint64, size int64) (*object, int64) {
+	o, offset := m.bytesAt(pointer, size, "read")
+	if !m.checked {
+		return o, offset
+	}
+	m.watch(o, offset, size, false)
+	kind, result := in.class&kindMask, o.taintOf(offset, size)
+	for i := offset; i < offset+size; i++ {
+		if c := o.classes[i]; c&(kindMask|volatileByte) != in.class || o.defined[i] != 0xff {
+			result = max(result, m.checkLoadedByte(in, o, i))
+		}
+	}
+	switch {
+	case result.kind() == productTaint && in.class&volatileByte != 0:
+	case kind == class(ir.ClassPointer) && (result.kind() == addressTaint || result.kind() == pointerBytesTaint):
+	case result.kind() == addressTaint && size < m.model.PointerSize:
+		m.setTaint(in.d, result.mixed())
+	case result.kind() == indeterminateTaint && kind != anyByte:
+		m.undefined("read of an uninitialised value in " + o.name)
+	default:
+		m.setTaint(in.d, result)
+	}
+	return o, offset
+}
+
+// checkLoadedByte judges a byte that is unwritten or not of the load's own class.
+func (m *machine) checkLoadedByte(in *instruction, o *object, at int64) taint {
+	c, wanted := o.classes[at], in.class&kindMask
+	kind := c & kindMask
+	m.checkGuards(in, o, c&volatileByte)
+	if kind != wanted && wanted != anyByte && (c&dynamicByte == 0 || kind != anyByte && kind != paddingByte) {
+		m.checkPun(o, c, wanted, "read")
+	}
+	switch {
+	case kind == paddingByte || kind == partialByte:
+		return m.newTaint(paddingTaint)
+	case o.defined[at] == 0xff && kind == wanted:
+		return 0
+	case o.defined[at] == 0xff:
+		return m.representation(o, at)
+	case wanted != anyByte || c&^constByte&^volatileByte == anyByte && !in.copies:
+		m.undefined("read of an uninitialised value in " + o.name)
+	}
+	// Bytes may be copied without having been written.
+	return m.newTaint(indeterminateTaint)
+}
+
+// representation returns the taint of a written byte that is read apart from its own type.
+func (m *machine) representation(o *object, at int64) taint {
+	var format softfloat.Format
+	switch ir.Class(o.classes[at] & kindMask) {
+	case ir.ClassPointer:
+		if start := at &^ (m.model.PointerSize - 1); word(o.data, start)&sizeMasks[m.model.PointerSize] == 0 && o.data[at] == 0 {
+			return 0
+		}
+		return m.newTaint(pointerBytesTaint)
+	case ir.Class(paddingByte), ir.Class(partialByte):
+		return m.newTaint(paddingTaint)
+	case ir.ClassFloat:
+		format = softfloat.Binary32
+	case ir.ClassDouble:
+		format = softfloat.Binary64
+	case ir.ClassLongDouble:
+		format = m.model.LongDouble
+	default:
+		return 0
+	}
+	// Scalars of one kind may be adjacent, so the start is found by alignment.
+	size := int64(1) << bits.Len(uint(format.Width()/8-1))
+	var image [16]byte
+	copy(image[:], o.data[at&^(size-1):])
+	if format.IsNaN(softfloat.Bits{Lo: word(image[:], 0), Hi: word(image[:], 8)}) {
+		return m.newTaint(nanTaint)
+	}
+	return 0
+}
+
+// checkPun judges an access to a byte whose effective type is another (C11 6.5p7).
+func (m *machine) checkPun(o *object, c, wanted class, action string) {
+	switch {
+	case m.current().Has(ir.InUnion | ir.Initial):
+	case c&unionByte != 0:
+		m.note(ir.ChoiceUnionAlias, "a member of a union is reached through a pointer while another holds the value")
+	default:
+		m.undefined(fmt.Sprintf("%s of %s as %s, where its type is %s", action, o.name, kindName(wanted), kindName(c&kindMask)))
+	}
+}
+
+func (m *machine) checkGuards(in *instruction, o *object, guards class) {
+	if guards&(constByte|volatileByte&^in.class) == 0 || m.current().Has(ir.Initial) {
+		return
+	}
+	if guards&constByte != 0 {
+		m.undefined("write to " + o.name + ", which is read-only")
+	}
+	m.undefined("access to " + o.name + ", which is volatile, through an lvalue that is not")
+}
+
+// checkStore does all that a store needs but writing the bytes.
+func (m *machine) checkStore(in *instruction, pointer uint64, size int64) (*object, int64) {
+	o, offset := m.bytesAt(pointer, size, "write")
+	if !m.checked {
+		return o, offset
+	}
+	m.watch(o, offset, size, true)
+	wanted := in.class & kindMask
+	for i := offset; i < offset+size; i++ {
+		c := o.classes[i]
+		m.checkGuards(in, o, c)
+		kind := c & kindMask
+		if kind == wanted {
+			continue
+		}
+		if wanted != anyByte && c&heapByte == 0 && (c&unionByte == 0 || kind != anyByte) {
+			m.checkPun(o, c, wanted, "write")
+		}
+		if c&dynamicByte != 0 {
+			o.classes[i] = c&^kindMask | wanted
+		}
+	}
+	t := m.taintIn(in.c)
+	if t.kind() == productTaint && in.class&volatileByte != 0 {
+		t = 0
+	}
+	o.setTaints(offset, size, t)
+	return o, offset
+}
+
+// fieldBytes returns how many bytes hold a bit-field, and its bits in the first 16 of them.
+func fieldBytes(field *ir.BitField) (size int64, mask [16]byte) {
+	ones := ^uint64(0) >> (64 - field.Width)
+	binary.LittleEndian.PutUint64(mask[:], ones<<field.Offset)
+	binary.LittleEndian.PutUint64(mask[8:], ones>>(64-field.Offset))
+	return (field.Offset + field.Width + 7) / 8, mask
+}
+
+func (m *machine) loadBits(in *instruction, pointer uint64, field *ir.BitField) uint64 {
+	size, mask := fieldBytes(field)
+	o, offset := m.bytesAt(pointer, size, "read")
+	m.watchBits(o, 8*offset+field.Offset, field.Width, false)
+	result := o.taintOf(offset, size).mixed()
+	for i := range size {
+		c := o.classes[offset+i]
+		m.checkGuards(in, o, c&volatileByte)
+		if kind := c & kindMask; kind != paddingByte && o.defined[offset+i]&mask[i] != mask[i] {
+			m.undefined("read of an uninitialised bit-field in " + o.name)
+		} else if kind != partialByte {
+			result = max(result, m.representation(o, offset+i))
+		}
+	}
+	m.setTaint(in.d, result)
+	bits := (word(o.data, offset)>>field.Offset | uint64(o.data[offset+8])<<(64-field.Offset)) << (64 - field.Width)
+	if field.Signed {
+		return uint64(int64(bits) >> (64 - field.Width))
+	}
+	return bits >> (64 - field.Width)
+}
+
+func (m *machine) storeBits(in *instruction, pointer uint64, field *ir.BitField, bits uint64) {
+	size, mask := fieldBytes(field)
+	o, offset := m.bytesAt(pointer, size, "write")
+	m.watchBits(o, 8*offset+field.Offset, field.Width, true)
+	var image [16]byte
+	binary.LittleEndian.PutUint64(image[:], bits<<field.Offset)
+	binary.LittleEndian.PutUint64(image[8:], bits>>(64-field.Offset))
+	for i := range size {
+		at := offset + i
+		m.checkGuards(in, o, o.classes[at])
+		if c := o.classes[at]; c&dynamicByte != 0 {
+			o.classes[at] = c&^kindMask | bitFieldByte
+		}
+		o.data[at] = o.data[at]&^mask[i] | image[i]&mask[i]
+		o.defined[at] |= mask[i]
+		if t := m.taintIn(in.b).mixed(); t != 0 || mask[i] == 0xff {
+			o.setTaints(at, 1, t)
+		}
+	}
+}

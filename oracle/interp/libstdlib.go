@@ -1,0 +1,209 @@
+package interp
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func stdlibFunctions() map[string]*libraryFunc {
+	exit := doing("v:i", func(m *machine, a []argument) { m.exit(int(a[0].bits)) })
+	exitAtOnce := doing("v:i", func(m *machine, a []argument) {
+		if m.libc.stdout.unflushed {
+			m.note(ir.ChoiceLibrary, "output that was not flushed may be lost")
+		}
+		m.libc.atExit = nil
+		m.exit(int(a[0].bits))
+	})
+	return map[string]*libraryFunc{
+		"malloc": giving("p:l", func(m *machine, a []argument) uint64 { return m.allocateHeap(m.size(a[0]), m.model.MaxAlign).address }),
+		"calloc": giving("p:ll", func(m *machine, a []argument) uint64 {
+			high, size := bits.Mul64(uint64(m.size(a[0])), uint64(m.size(a[1])))
+			if high != 0 {
+				return 0
+			}
+			o := m.allocateHeap(int64(size), m.model.MaxAlign)
+			fill(o.defined, 0xff)
+			return o.address
+		}),
+		"aligned_alloc": giving("p:ll", func(m *machine, a []argument) uint64 {
+			align := m.size(a[0])
+			if bits.OnesCount64(uint64(align)) != 1 || align > maxObjectSize {
+				m.undefined(fmt.Sprintf("%d is not a valid alignment", align))
+			}
+			return m.allocateHeap(m.size(a[1]), max(align, m.model.MaxAlign)).address
+		}),
+		"realloc": giving("p:pl", (*machine).reallocate),
+		"free": doing("v:p", func(m *machine, a []argument) {
+			if a[0].bits != 0 {
+				m.release(m.heapBlock(a[0].bits, "free"))
+			}
+		}),
+		"qsort":   doing("v:pllp", (*machine).sortElements),
+		"bsearch": giving("p:ppllp", (*machine).searchElements),
+		"abs":     giving("i:i", (*machine).absolute),
+		"labs":    giving("l:l", (*machine).absolute),
+		"llabs":   giving("q:q", (*machine).absolute),
+		"imaxabs": giving("q:q", (*machine).absolute),
+		"exit":    exit,
+		"_Exit":   exitAtOnce,
+		"_exit":   exitAtOnce,
+		"atexit": giving("i:p", func(m *machine, a []argument) uint64 {
+			m.charge(8)
+			m.libc.atExit = append(m.libc.atExit, m.callBackOfType(a[0].bits, types.Void))
+			return 0
+		}),
+		"abort": doing("v:", func(m *machine, _ []argument) { m.abort(signalAbort, "the program called abort") }),
+		"__assert_fail": doing("v:ppip", func(m *machine, a []argument) {
+			m.abort(signalAbort, fmt.Sprintf("assertion failed: %s", m.text(a[0].bits)))
+		}),
+		"__errno_location": giving("p:", func(m *machine, _ []argument) uint64 { return m.errno().address }),
+	}
+}
+
+func (m *machine) exit(status int) {
+	m.abandonGroups(0)
+	for n := len(m.libc.atExit); n > 0; n = len(m.libc.atExit) {
+		handler := m.libc.atExit[n-1]
+		m.libc.atExit = m.libc.atExit[:n-1]
+		if _, returned := m.callBack(handler, nil); !returned {
+			m.undefined("longjmp out of a function that exit called")
+		}
+	}
+	m.result.Outcome, m.result.Status = Exited, status&0xff
+	panic(halt{})
+}
+
+func (m *machine) absolute(a []argument) uint64 {
+	x := int64(a[0].bits)
+	if x == -1<<(8*a[0].passed.Type.Mem().Size()-1) && m.checked {
+		m.undefined(fmt.Sprintf("the absolute value of %d overflows", x))
+	}
+	return uint64(max(x, -x))
+}
+
+func (m *machine) allocateHeap(size, align int64) *object {
+	o := m.allocate("allocated memory", size, align, nil)
+	o.kind = heapObject
+	return o
+}
+
+// heapBlock returns the object that free or realloc is about to end.
+func (m *machine) heapBlock(pointer uint64, action string) *object {
+	o := m.liveRegion(pointer, action).object
+	if o.kind != heapObject || offsetOf(pointer) != 0 {
+		m.undefined(action + " of a pointer that malloc did not return")
+	}
+	m.watch(o, 0, o.size, true)
+	return o
+}
+
+func (m *machine) reallocate(a []argument) uint64 {
+	size := m.size(a[1])
+	if a[0].bits == 0 {
+		return m.allocateHeap(size, m.model.MaxAlign).address
+	}
+	old, pointer := m.heapBlock(a[0].bits, "realloc"), uint64(0)
+	if size != 0 { // glibc returns null for 0
+		o, kept := m.allocateHeap(size, m.model.MaxAlign), min(size, old.size)
+		m.move(span{o, 0, kept}, span{old, 0, kept})
+		pointer = o.address
+	}
+	m.release(old)
+	return pointer
+}
+
+// callBackOfType returns a function that the library will call with pointers to const void.
+func (m *machine) callBackOfType(pointer uint64, result types.Kind, params ...*types.Type) *function {
+	callee := m.functionAt(pointer)
+	t := types.FunctionOf(types.Basic(result), &types.Signature{Params: params, Prototype: true})
+	if callee.library != nil {
+		m.undefined(fmt.Sprintf("call of '%s' as %v", callee.name, t))
+	}
+	m.verify(callee, &ir.Signature{Source: &ir.Prototype{Func: t, Args: params}})
+	return callee
+}
+
+// comparator returns the program's comparison as a function, which gives 0 once a longjmp has left it.
+func (m *machine) comparator(pointer uint64) func(x, y uint64) int {
+	element := types.PointerTo(types.Basic(types.Void).Qualified(types.Const))
+	callee := m.callBackOfType(pointer, types.Int, element, element)
+	return func(x, y uint64) int {
+		if m.jumped {
+			return 0
+		}
+		result, returned := m.callBack(callee, []argument{{bits: x}, {bits: y}})
+		if !returned {
+			return 0
+		}
+		if !result.present {
+			m.undefined("use of the result of '" + callee.name + "', which returned none")
+		}
+		if result.taint.kind() != signTaint {
+			m.reachOutput(result.taint)
+		}
+		return int(int32(result.bits))
+	}
+}
+
+func (m *machine) elements(base uint64, count, size int64) span {
+	if high, _ := bits.Mul64(uint64(count), uint64(size)); high != 0 {
+		count, size = 1, -1
+	}
+	return m.rawSpan(base, count*size, "access")
+}
+
+func (m *machine) sortElements(a []argument) {
+	base, size := a[0].bits, m.size(a[2])
+	array, compare := m.elements(base, m.size(a[1]), size), m.comparator(a[3].bits)
+	if array.length == 0 {
+		return
+	}
+	address, printed := array.address, m.libc.stdout.total
+	offsets := make([]int64, array.length/size)
+	for i := range offsets {
+		offsets[i] = int64(i) * size
+	}
+	slices.SortStableFunc(offsets, func(x, y int64) int {
+		order := compare(base+uint64(x), base+uint64(y))
+		if order == 0 && !m.jumped && array.address == address && !bytes.Equal(array.part(x, size).bytes(), array.part(y, size).bytes()) {
+			m.note(ir.ChoiceLibrary, "qsort may leave elements that compare equal in any order")
+		}
+		return order
+	})
+	if m.jumped {
+		return
+	}
+	if printed != m.libc.stdout.total {
+		m.note(ir.ChoiceLibrary, "which comparisons qsort makes is unspecified, and they print")
+	}
+	array = m.elements(base, int64(len(offsets)), size)
+	m.prepareWrite(array, 0)
+	sorted := span{m.allocate("a sorted array", array.length, 1, nil), 0, array.length}
+	for i, offset := range offsets {
+		m.move(sorted.part(int64(i)*size, size), array.part(offset, size))
+	}
+	m.move(array, sorted)
+	m.release(sorted.object)
+}
+
+func (m *machine) searchElements(a []argument) uint64 {
+	key, base, size := a[0].bits, a[1].bits, uint64(m.size(a[3]))
+	m.elements(base, m.size(a[2]), int64(size))
+	compare := m.comparator(a[4].bits)
+	for low, high := uint64(0), uint64(m.size(a[2])); low < high; {
+		switch middle := (low + high) / 2; min(max(compare(key, base+middle*size), -1), 1) {
+		case -1:
+			high = middle
+		case 1:
+			low = middle + 1
+		default:
+			return base + middle*size
+		}
+	}
+	return 0
+}

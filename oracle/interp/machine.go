@@ -1,0 +1,183 @@
+package interp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// A machine is the state of one run.
+type machine struct {
+	ctx     context.Context
+	module  *ir.Module
+	model   *types.Model
+	options Options
+	checked bool
+	result  Result
+
+	fuel  int64 // steps left before the limits are looked at again
+	noted [ir.NumChoices]bool
+	sites map[Site]bool
+	// careful sends every access the slow way, while taints or order are tracked.
+	careful bool
+
+	memory
+	stack
+	order
+	tainting
+	decoder decoder
+	symbols []uint64 // each symbol's address, once it has one
+	libc    libc
+}
+
+// halt is the panic that ends a run, once the result is filled in.
+type halt struct{}
+
+// fuelSlice is the number of steps between two looks at the context.
+const fuelSlice = 1 << 20
+
+func newMachine(ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc) *machine {
+	options.Steps = cmp.Or(options.Steps, DefaultSteps)
+	options.Memory = cmp.Or(options.Memory, DefaultMemory)
+	options.Output = cmp.Or(options.Output, DefaultOutput)
+	m := &machine{ctx: ctx, module: module, model: module.Model, options: options, checked: module.Checked}
+	m.regions = make([]region, 1, 64)
+	m.regions[0].tag = deadTag
+	m.symbols = make([]uint64, module.NumSymbols())
+	m.libc.functions = functions
+	m.libc.stdout.writer, m.libc.stderr.writer = options.Stdout, options.Stderr
+	m.tracksFusion = m.checked
+	return m
+}
+
+func (m *machine) run() (result *Result) {
+	defer func() {
+		if reason := recover(); reason != nil && reason != (halt{}) {
+			panic(reason)
+		}
+		m.result.Stdout, m.result.Stderr = m.libc.stdout.finish(), m.libc.stderr.finish()
+		m.result.Steps -= m.fuel
+		finished := m.result // a copy, so that the result does not keep the machine alive
+		result = &finished
+	}()
+	for _, note := range m.module.Notes {
+		m.noteAt(note.Choice, note.Pos, note.Message)
+	}
+	at := slices.IndexFunc(m.module.Symbols, func(s *ir.Symbol) bool {
+		return s.Name == "main" && s.Func != nil && s.Linkage != ir.Internal
+	})
+	if at < 0 {
+		m.unsupported("the program has no function main")
+	}
+	m.exit(m.callMain(m.module.Symbols[at]))
+	return nil
+}
+
+func (m *machine) callMain(symbol *ir.Symbol) int {
+	var args []argument
+	if sig := symbol.Func.Sig; len(sig.Params) > 0 {
+		words := append([]string{"a.out"}, m.options.Args...)
+		size := m.model.PointerSize
+		vector := m.allocateRaw("argv", int64(len(words)+1)*size)
+		for i, word := range words {
+			text := m.allocateRaw("an argument", int64(len(word)+1))
+			copy(text.data, word)
+			m.putPointer(vector, int64(i)*size, text.address)
+		}
+		environment := vector.address + uint64(int64(len(words))*size)
+		args = []argument{{bits: uint64(len(words))}, {bits: vector.address}, {bits: environment}}
+	}
+	status, _ := m.callBack(m.resolve(m.symbolAddress(symbol)).function, args)
+	if !status.present {
+		m.noteAt(ir.ChoiceTranslation, symbol.Pos, "main returns no value, so the exit status is unspecified")
+	}
+	m.reachOutput(status.taint)
+	return int(status.bits)
+}
+
+// refuel is called when a slice of steps is spent.
+func (m *machine) refuel() {
+	m.result.Steps -= m.fuel
+	m.fuel = 0
+	if m.result.Steps > m.options.Steps {
+		m.stop(Exhausted, fmt.Sprintf("out of steps after %d", m.options.Steps))
+	}
+	if m.ctx.Err() != nil {
+		m.stop(Exhausted, "interrupted")
+	}
+	m.fuel = min(fuelSlice, m.options.Steps-m.result.Steps)
+	m.result.Steps += m.fuel
+}
+
+// spend charges for work that is proportional to a size in bytes.
+func (m *machine) spend(bytes int64) {
+	if m.fuel -= bytes / 16; m.fuel < 0 {
+		m.refuel()
+	}
+}
+
+// current returns the value that is being executed.
+func (m *machine) current() *ir.Value { return m.frame.function.values[m.frame.pc] }
+
+func (m *machine) pos() source.Pos {
+	if m.frame == nil {
+		return 0
+	}
+	return m.current().Pos
+}
+
+// maxStackShown bounds the frames in a Stop.
+const maxStackShown = 32
+
+func (m *machine) stop(outcome Outcome, message string) { m.stopAt(outcome, m.pos(), message) }
+
+func (m *machine) stopAt(outcome Outcome, pos source.Pos, message string) {
+	stop := &Stop{Pos: pos, Message: message}
+	for f := m.frame; f != nil && len(stop.Stack) < maxStackShown; f = f.caller {
+		stop.Stack = append(stop.Stack, Frame{Func: f.function.name, Pos: f.function.values[f.pc].Pos})
+	}
+	m.result.Outcome, m.result.Stop = outcome, stop
+	panic(halt{})
+}
+
+func (m *machine) undefined(message string) { m.stop(Undefined, message) }
+
+func (m *machine) unsupported(message string) { m.stop(Unsupported, message) }
+
+// The signals that kill a native program.
+const (
+	signalIllegal = 4
+	signalAbort   = 6
+)
+
+func (m *machine) abort(signal int, message string) {
+	m.result.Status = 128 + signal
+	m.stop(Aborted, message)
+}
+
+// repairable reports whether the run goes on after a fault at pos.
+func (m *machine) repairable(pos source.Pos, fault Fault) bool {
+	site := Site{pos, fault}
+	if m.options.Repair && !m.sites[site] {
+		if m.sites == nil {
+			m.sites = map[Site]bool{}
+		}
+		m.sites[site] = true
+		m.result.Sites = append(m.result.Sites, site)
+	}
+	return m.options.Repair
+}
+
+func (m *machine) note(choice ir.Choice, message string) { m.noteAt(choice, m.pos(), message) }
+
+func (m *machine) noteAt(choice ir.Choice, pos source.Pos, message string) {
+	if m.checked && !m.noted[choice] {
+		m.noted[choice] = true
+		m.result.Notes = append(m.result.Notes, Note{Choice: choice, Pos: pos, Message: message})
+	}
+}

@@ -1,0 +1,142 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+var openMessages = [ir.NumChoices]string{
+	ir.ChoiceWideBitField: "gcc computes with a bit-field wider than int in its own width, and clang in that of its type",
+	ir.ChoiceEnumSign:     "the result depends on whether this enum is signed",
+}
+
+// other executes an instruction that has no opcode of its own, by its value's operation.
+func (m *machine) other(in *instruction, r []uint64) {
+	v, x, y := m.current(), r[in.a], r[in.b]
+	switch op := v.Op; op {
+	case ir.SMulHigh, ir.UMulHigh, ir.Rotl, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Clz, ir.Ctz, ir.Popcount, ir.Bswap:
+		r[in.d] = signExtend(m.rareInteger(op, in.size, x, y), in.size)
+	case ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg, ir.FEq, ir.FNe, ir.FLt, ir.FLe:
+		m.floating(v, in, r)
+	case ir.SToF, ir.UToF, ir.FToS, ir.FToU, ir.FConv, ir.Bitcast:
+		m.convertFloat(v, in, r)
+	case ir.Select:
+		if x == 0 {
+			y = r[in.c]
+		}
+		r[in.d] = y
+
+	case ir.Eq, ir.Ne:
+		r[in.d] = flag(m.pointersEqual(x, y) == (op == ir.Eq))
+	case ir.ULt, ir.ULe:
+		distance := m.pointerDistance(x, y, false)
+		r[in.d] = flag(distance < 0 || distance == 0 && op == ir.ULe)
+	case ir.PtrDiff:
+		if r[in.d] = x - y; m.checked {
+			r[in.d] = uint64(m.pointerDistance(x, y, true))
+		}
+	case ir.PtrToInt:
+		address, o := m.pointerToInteger(x)
+		if r[in.d] = address; o != nil {
+			m.setTaint(in.d, m.newTaint(addressTaint)|taint(o.address>>offsetBits&indexMask)<<32)
+		}
+	case ir.IntToPtr:
+		r[in.d] = m.integerToPointer(x)
+	case ir.Index:
+		if int64(y) < 0 && !v.Has(ir.Signed) {
+			m.undefined(fmt.Sprintf("pointer arithmetic by %d elements", y))
+		}
+		r[in.d] = m.index(x, v.Int*int64(y), int64(r[in.c]))
+	case ir.Narrow:
+		r[in.d] = m.narrowTo(x, int64(y), v.Int != 0)
+	case ir.Retype:
+		r[in.d] = m.retype(x, v.Aux.(*ir.CType).Type)
+	case ir.Expect:
+		m.expect(x, v.Aux.(*ir.CType).Type)
+
+	case ir.Unordered:
+		m.openGroup(v)
+	case ir.Operand:
+		m.groups[len(m.groups)-1].operand = m.tick()
+	case ir.Ordered:
+		m.closeGroups(len(m.groups) - 1)
+	case ir.Distinct:
+		m.distinct(x, y, v.Aux.(*ir.Spans))
+	case ir.Open:
+		if len(v.Args) == 0 || x != 0 {
+			m.note(ir.Choice(v.Int), openMessages[v.Int])
+		}
+	case ir.Probe:
+		m.observe(v, r[in.a:])
+	case ir.Unreachable:
+		m.undefined("control reaches a point that the program says it never does")
+	case ir.Trap:
+		m.abort(signalIllegal, "the program trapped")
+	default:
+		m.otherMemory(v, in, r)
+	}
+}
+
+func (m *machine) otherMemory(v *ir.Value, in *instruction, r []uint64) {
+	x, y := r[in.a], r[in.b]
+	switch v.Op {
+	case ir.Load:
+		setFloat(ir.FLong, r[in.d:], m.loadLong(in, x))
+	case ir.Store:
+		m.storeLong(in, x+y, floatIn(ir.FLong, r[in.c:]))
+	case ir.LoadBits:
+		r[in.d] = signExtend(m.loadBits(in, x, v.Aux.(*ir.BitField)), in.size)
+	case ir.StoreBits:
+		m.storeBits(in, x, v.Aux.(*ir.BitField), y)
+	case ir.Copy:
+		m.assign(x, y, v.Int, v.Flags)
+	case ir.Zero:
+		m.set(m.spanAt(x, v.Int, "write"), 0, v.Flags)
+	case ir.Touch:
+		o, offset := m.bytesAt(x, v.Int, "read")
+		m.watch(o, offset, v.Int, false)
+	case ir.Unspecify:
+		m.resolve(x).unspecify(offsetOf(x), v.Int)
+	case ir.Declare:
+		m.forget(&m.frame.function.slots[v.Aux.(*ir.Slot).ID])
+	case ir.Leave:
+		m.leaveScope(m.frame.function.scopes[v.Aux.(*ir.Scope)])
+	case ir.CheckSize:
+		if int64(x) <= 0 {
+			m.undefined(fmt.Sprintf("the length of a variable-length array is %d", int64(x)))
+		}
+	case ir.Alloca:
+		r[in.d] = m.alloca(v, int64(x))
+	case ir.StackSave:
+		r[in.d] = uint64(len(m.frame.allocas))
+	case ir.StackRestore:
+		m.releaseAllocas(m.frame, int(x))
+	case ir.VaStart:
+		m.startArguments(x)
+	case ir.VaArg:
+		m.takeArgument(v, in, r)
+	case ir.VaEnd:
+		m.endArguments(x)
+	default:
+		panic("interp: no meaning for " + v.Op.String())
+	}
+}
+
+func (m *machine) observe(v *ir.Value, r []uint64) {
+	if m.options.Observe == nil {
+		return
+	}
+	seen := Observation{Probe: int(v.Int), Printed: m.libc.stdout.total}
+	if len(v.Args) > 0 {
+		t := v.Args[0].Type
+		bits := floatIn(t, r)
+		seen.Bits, seen.High = bits.Lo, bits.Hi
+		if t == ir.Ptr {
+			seen.Bits = min(seen.Bits, 1)
+		} else if t == ir.I32 && !v.Has(ir.Signed) {
+			seen.Bits = zeroExtend(seen.Bits, 32)
+		}
+	}
+	m.options.Observe(seen)
+}

@@ -1,0 +1,211 @@
+package interp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// index moves a pointer by count elements, which must keep it in its array or just past it.
+func (m *machine) index(pointer uint64, count, size int64) uint64 {
+	r := m.regionOf(pointer)
+	if offset := offsetOf(pointer) + count*size; r != nil && r.low <= offset && offset <= r.high && count == int64(int32(count)) {
+		return pointer + uint64(count*size)
+	}
+	r = m.liveRegion(pointer, "arithmetic on the value")
+	m.undefined(fmt.Sprintf("pointer arithmetic by %d elements of %d bytes from offset %d leaves %s", count, size, offsetOf(pointer)-r.low, r.describe()))
+	return 0
+}
+
+// narrowTo confines a pointer to size bytes, or to the rest of its object.
+func (m *machine) narrowTo(pointer uint64, size int64, member bool) uint64 {
+	r, offset := m.liveRegion(pointer, "use"), offsetOf(pointer)
+	high := r.object.size
+	if size >= 0 {
+		high = min(high, offset+size) // a struct on the heap may lack its end
+	}
+	if offset > high {
+		m.undefined("a member lies outside " + r.describe())
+	}
+	return m.view(r.object, offset, offset, high, member)
+}
+
+// retype converts a pointer to point to a t, and gives it the bounds that suit that type.
+func (m *machine) retype(pointer uint64, t *types.Type) uint64 {
+	r, offset := m.regionOf(pointer), offsetOf(pointer)
+	if r == nil || r.object.function != nil {
+		return pointer
+	}
+	o, align := r.object, m.model.Alignof(t)
+	if offset%min(align, o.align) != 0 {
+		m.undefined(fmt.Sprintf("a pointer to offset %d of %s is misaligned for %v", offset, o.name, t))
+	}
+	if align > o.align && !o.exposed {
+		m.note(ir.ChoiceAddress, fmt.Sprintf("%s need not be aligned for %v", o.name, t))
+	}
+	if t.IsCharacter() || !t.IsScalar() {
+		return o.address + uint64(offset)
+	}
+	// A pointer to a struct, converted, points to its first member and no further.
+	if o.t != nil && o.t.Innermost().IsRecord() && r.high-r.low == o.size {
+		start := m.elementStart(o, offset)
+		if low, high, found := m.locate(o.t, offset-start, t); found && o.t.Innermost().Kind != types.Union {
+			return m.view(o, offset, start+low, min(start+high, o.size), false)
+		}
+	}
+	return pointer
+}
+
+// elementStart returns where the o.t that holds an offset starts. Only an array of variable length has several.
+func (m *machine) elementStart(o *object, offset int64) int64 {
+	if size := m.model.Sizeof(o.t); size > 0 && offset >= size && (!o.t.IsRecord() || !o.t.Record.Flexible) {
+		return offset - offset%size
+	}
+	return 0
+}
+
+// expect checks the dereference of a pointer to a struct, a union, a pointer or an array.
+func (m *machine) expect(pointer uint64, t *types.Type) {
+	r, offset := m.liveRegion(pointer, "dereference"), offsetOf(pointer)
+	o := r.object
+	if o.kind > heapObject {
+		m.unsupported("the contents of " + o.name + " belong to the C library")
+	}
+	if size := m.model.Sizeof(t); offset+size > r.high && (o.t != nil || !t.IsRecord() || offset >= r.high) {
+		m.undefined(fmt.Sprintf("there is no %v at offset %d of %s", t, offset-r.low, r.describe()))
+	}
+	if o.t == nil || t.Kind == types.Array || offset == 0 && o.t.Record == t.Record && t.Record != nil {
+		return
+	}
+	if _, _, found := m.locate(o.t, offset-m.elementStart(o, offset), t); !found {
+		m.undefined(fmt.Sprintf("access to %s as %v, where its type is %v", o.name, t.Unqualified(), o.t))
+	}
+}
+
+// pointersEqual compares two pointers of a checked module.
+func (m *machine) pointersEqual(x, y uint64) bool {
+	a, b := m.regionOf(x), m.regionOf(y)
+	if a == nil || b == nil {
+		if a == nil && m.dangling(x) || b == nil && m.dangling(y) {
+			m.undefined("comparison of a pointer to an object whose lifetime has ended")
+		}
+		return x == y
+	}
+	if a.object == b.object {
+		return offsetOf(x) == offsetOf(y)
+	}
+	if a.object.literal && b.object.literal {
+		m.note(ir.ChoiceAddress, "two literals may or may not share their storage")
+	}
+	if mayAdjoin(a.object, x, y) || mayAdjoin(b.object, y, x) {
+		m.note(ir.ChoiceAddress, "the end of one object may or may not be the start of another")
+	}
+	return false
+}
+
+func mayAdjoin(o *object, end, start uint64) bool {
+	return o.size > 0 && offsetOf(end) == o.size && offsetOf(start) == 0
+}
+
+// pointerDistance subtracts or orders two pointers of a checked module.
+func (m *machine) pointerDistance(x, y uint64, subtracting bool) int64 {
+	action := "comparison"
+	if subtracting {
+		action = "subtraction"
+	}
+	a, b := m.liveRegion(x, action), m.liveRegion(y, action)
+	if a.object != b.object {
+		m.undefined(fmt.Sprintf("%s of pointers into two objects, %s and %s", action, a.object.name, b.object.name))
+	}
+	if subtracting && (a.high <= b.low || b.high <= a.low) && a != b && a.high > a.low && b.high > b.low {
+		m.undefined("subtraction of pointers into two arrays of " + a.object.name)
+	}
+	return offsetOf(x) - offsetOf(y)
+}
+
+// narrowPointers fits pointers into 32 bits, for the targets that have no more.
+type narrowPointers struct {
+	handles  map[uint64]uint32 // what memory holds in place of a pointer
+	pointers []uint64          // by handle, less firstHandle
+	placed   []placement       // the objects whose address became an integer, by that integer
+	starts   map[uint64]uint64
+}
+
+type placement struct{ start, size, pointer uint64 }
+
+const (
+	firstHandle    = 0x1000_0000
+	firstPlacement = 0x4000_0000
+)
+
+// pointerImage returns the bytes that stand for a pointer in memory.
+func (m *machine) pointerImage(pointer uint64) uint64 {
+	if m.model.PointerSize == 8 || pointer < firstHandle {
+		return pointer
+	}
+	n := &m.narrow
+	handle, known := n.handles[pointer]
+	if !known {
+		if n.handles == nil {
+			n.handles = map[uint64]uint32{}
+		}
+		m.charge(32)
+		handle = uint32(firstHandle + len(n.pointers))
+		n.handles[pointer], n.pointers = handle, append(n.pointers, pointer)
+	}
+	return uint64(handle)
+}
+
+func (m *machine) pointerFromImage(image uint64) uint64 {
+	if m.model.PointerSize == 4 && image-firstHandle < uint64(len(m.narrow.pointers)) {
+		return m.narrow.pointers[image-firstHandle]
+	}
+	return image
+}
+
+// pointerToInteger returns a pointer's address, and the object that it lies in, if any.
+func (m *machine) pointerToInteger(pointer uint64) (uint64, *object) {
+	r := m.regionOf(pointer)
+	if r == nil {
+		if m.checked && m.dangling(pointer) {
+			m.undefined("conversion of a pointer to an object whose lifetime has ended")
+		}
+		return pointer, nil
+	}
+	o := r.object
+	o.exposed = true
+	if m.model.PointerSize == 8 {
+		return o.address + uint64(offsetOf(pointer)), o
+	}
+	n := &m.narrow
+	start, known := n.starts[o.address]
+	if !known {
+		if start = firstPlacement; len(n.placed) > 0 {
+			last, align := n.placed[len(n.placed)-1], uint64(max(o.align, 64))
+			start = (last.start + last.size + align) &^ (align - 1)
+		} else {
+			n.starts = map[uint64]uint64{}
+		}
+		if m.charge(48); start+uint64(o.size) >= 1<<32 {
+			m.stop(Exhausted, "out of memory: no addresses are left")
+		}
+		n.starts[o.address], n.placed = start, append(n.placed, placement{start, uint64(o.size), o.address})
+	}
+	return start + uint64(offsetOf(pointer)), o
+}
+
+func (m *machine) integerToPointer(address uint64) uint64 {
+	if m.model.PointerSize == 8 {
+		return address
+	}
+	address = uint64(uint32(address))
+	placed := m.narrow.placed
+	after, _ := slices.BinarySearchFunc(placed, address+1, func(p placement, address uint64) int { return cmp.Compare(p.start, address) })
+	if after > 0 && address-placed[after-1].start <= placed[after-1].size {
+		return placed[after-1].pointer + address - placed[after-1].start
+	}
+	return address
+}
