@@ -44,6 +44,13 @@ type BitField struct {
 // Spans are the bits that two writes cover, each counted from its own address.
 type Spans [2]BitField
 
+// A Route names a root: a pointer parameter, or a static object, from which a function reaches memory.
+type Route struct {
+	Root     int  // below 64
+	Restrict bool // for Root
+	Write    bool // for Through
+}
+
 // GroupKind describes a group of unordered operands.
 type GroupKind int64
 
@@ -86,6 +93,7 @@ type Note struct {
 	Message string
 }
 
+func (*Route) aux()    {}
 func (*CType) aux()    {}
 func (*Scope) aux()    {}
 func (*BitField) aux() {}

@@ -133,6 +133,8 @@ const (
 	Ordered    // closes the group
 	Open       // notes the Choice Int, if there is no x or the I32 x is not zero
 	Probe      // counts a visit to probe number Int, and records x, Signed or not, if there is one
+	Root       // x is where the root Aux.(*Route) of a function with restrict parameters points
+	Through    // the next access, at x, is made from the root Aux.(*Route)
 	VaEnd      // ends the use of the va_list at x
 
 	NumOps
@@ -257,6 +259,8 @@ var ops = [NumOps]struct {
 	Ordered:      {"ordered", 0, 0},
 	Open:         {"open", Variadic, 0},
 	Probe:        {"probe", Variadic, 0},
+	Root:         {"root", 1, 0},
+	Through:      {"through", 1, 0},
 	VaEnd:        {"vaend", 1, 0},
 }
 

@@ -28,6 +28,7 @@ type function struct {
 	temporaries []*ir.Slot
 
 	ordering
+	roots      []*syntax.Symbol
 	enumValued map[syntax.Expr]bool
 }
 
@@ -44,6 +45,7 @@ func (u *unit) function(s *syntax.Symbol, symbol *ir.Symbol) {
 	f.result, f.fn.Inlining = t.Elem, inlining(s)
 	f.labels = make([]target, len(def.Labels))
 	f.parameters(def, t.Signature.Params)
+	f.findRoots(def)
 	for _, item := range def.Body.Items {
 		f.statement(item)
 	}

@@ -13,8 +13,9 @@ type place struct {
 	field     *types.Field // if it is a bit-field, whose lowest bit is in the byte at address
 	flags     ir.Flags
 	footprint footprint
-	packed    bool  // it may be less aligned than its type
-	tails     *tail // checked only
+	packed    bool           // it may be less aligned than its type
+	tails     *tail          // checked only
+	root      *syntax.Symbol // in a function with restrict parameters
 }
 
 // A tail is the rest of a union that a place lies in. A store leaves it unspecified.
@@ -51,7 +52,9 @@ func (f *function) place(e syntax.Expr) place {
 	default:
 		p.address = f.natural(e)
 	}
-	p.t = e.Info().Type
+	if p.t = e.Info().Type; f.roots != nil {
+		p.root = rootOf(e)
+	}
 	return p
 }
 
@@ -154,6 +157,7 @@ func (f *function) accessFlags(p place) ir.Flags {
 // load returns the value in a place; for a struct or union, its address.
 func (f *function) load(p place) *ir.Value {
 	f.effects.reads |= p.footprint
+	f.route(p, false)
 	switch {
 	case p.t.Kind == types.Void:
 		return nil
@@ -176,6 +180,7 @@ func (f *function) load(p place) *ir.Value {
 // store puts v, which has the place's type, there.
 func (f *function) store(p place, v *ir.Value) {
 	f.effects.writes |= p.footprint
+	f.route(p, true)
 	switch {
 	case !p.t.IsScalar():
 		f.emitInt(ir.Copy, ir.Void, f.model.Sizeof(p.t), p.address, v).Flags = f.accessFlags(p)

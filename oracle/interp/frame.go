@@ -16,9 +16,10 @@ type frame struct {
 	firstGroup int    // the open groups before this one are the callers'
 	calledBack bool   // the library made the call, and takes the result
 
-	allocas   []*object
-	arguments *object // the variable ones
-	landings  []landing
+	allocas      []*object
+	arguments    *object // the variable ones
+	landings     []landing
+	restrictions restrictions
 }
 
 type stack struct {
@@ -93,6 +94,9 @@ func (m *machine) pop() {
 		f.arguments = nil
 	}
 	f.landings = f.landings[:0]
+	if len(f.restrictions.objects) > 0 {
+		f.restrictions.reset()
+	}
 	m.closeGroups(f.firstGroup)
 	m.used -= f.function.footprint()
 	m.nativeSize -= f.function.nativeSize

@@ -63,6 +63,10 @@ func (m *machine) other(in *instruction, r []uint64) {
 		m.closeGroups(len(m.groups) - 1)
 	case ir.Distinct:
 		m.distinct(x, y, v.Aux.(*ir.Spans))
+	case ir.Root:
+		m.addRoot(x, v.Aux.(*ir.Route))
+	case ir.Through:
+		m.accessThrough(x, v.Aux.(*ir.Route))
 	case ir.Open:
 		if len(v.Args) == 0 || x != 0 {
 			m.note(ir.Choice(v.Int), openMessages[v.Int])
