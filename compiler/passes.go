@@ -30,19 +30,53 @@ var irPasses = numbered([]irPass{
 	{name: "dce", level: 1, function: opt.RemoveDeadCode},
 	{name: "sroa", level: 1, function: opt.SplitAggregates},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
+	{name: "bytes", level: 2, function: opt.CombineBytes},
+	{name: "tail-calls", level: 2, function: opt.LoopTailCalls},
 	{name: "effects", level: 2, module: opt.SurveyEffects},
 	{name: "inline", level: 2, module: opt.Inline},
 	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
 
+	// Remove what inlining has made needless.
 	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "library", level: 2, function: opt.ExpandLibraryCalls},
 	{name: "sroa", level: 2, function: opt.SplitAggregates},
 	{name: "sccp", level: 1, function: opt.PropagateConstants},
 	{name: "gvn", level: 1, function: opt.NumberValues},
+	{name: "cfg", level: 2, function: opt.TidyBlocks},
 	{name: "loads", level: 2, function: opt.RemoveLoads},
 	{name: "simplify", level: 1, function: opt.Simplify},
+	{name: "dce", level: 2, function: opt.RemoveDeadCode},
+	{name: "thread", level: 2, function: opt.ThreadJumps},
+	{name: "ranges", level: 2, function: opt.UseRanges},
+	{name: "cfg", level: 2, function: opt.TidyBlocks},
+	{name: "if-convert", level: 2, function: opt.ConvertBranches},
+
+	// Loops.
+	{name: "rotate", level: 2, function: opt.RotateLoops},
+	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "unroll", level: 2, function: opt.UnrollLoops},
+	{name: "sccp", level: 2, function: opt.PropagateConstants},
+	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "sroa", level: 2, function: opt.SplitAggregates},
+	{name: "gvn", level: 2, function: opt.NumberValues},
+	{name: "licm", level: 2, function: opt.HoistInvariants},
+	{name: "loads", level: 2, function: opt.RemoveLoads},
+	{name: "copies", level: 2, function: opt.PropagateCopies},
+	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "dce", level: 2, function: opt.RemoveDeadCode},
+	{name: "cfg", level: 2, function: opt.TidyBlocks},
+	{name: "thread", level: 2, function: opt.ThreadJumps},
+	{name: "if-convert", level: 2, function: opt.ConvertBranches},
+	{name: "induction", level: 2, function: opt.ReduceStrength},
+
+	// Clean up for the back end.
+	{name: "divide", level: 1, function: opt.ExpandDivisions},
+	{name: "simplify", level: 1, function: opt.Simplify},
+	{name: "gvn", level: 2, function: opt.NumberValues},
 	{name: "stores", level: 2, function: opt.RemoveStores},
 	{name: "dce", level: 1, function: opt.RemoveDeadCode},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
+	{name: "sink", level: 2, function: opt.Sink},
 })
 
 // numbered tells apart the runs of each pass that has several.

@@ -1,0 +1,93 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+// Sink readies a function for instruction selection. A computation that only
+// one way out of its block needs moves there. A comparison is repeated where it
+// is tested, so that it need not wait in a register. A counter advances as late as
+// it can, so that its old and new values can share one.
+func Sink(c *Context, f *ir.Func) {
+	if f.CallsSetjmp || len(f.Blocks) == 1 {
+		return
+	}
+	dom, nest := c.loopsWithPreheaders()
+	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
+		if v.Op != ir.Branch && v.Op != ir.Select {
+			return
+		}
+		test := v.Args[0]
+		if test.Op.Compares() && test.Block != v.Block && (nest.Of(test.Block) == nest.Of(v.Block) || test.Args[1].Op == ir.Const) {
+			v.Args[0] = b.emit(test.Op, ir.I32, test.Args...)
+		}
+	})
+	c.sinkIntoSuccessors(dom, nest)
+	for _, loop := range nest.Loops {
+		if latch := soleLatch(loop); latch != nil {
+			delayCounters(loop.Header, latch)
+		}
+	}
+}
+
+func (c *Context) sinkIntoSuccessors(dom *ir.DomTree, nest *ir.LoopNest) {
+	// Going backwards meets a value after all its uses but those in the phis of loops.
+	needed := make([]*ir.Block, c.f.NumValues()) // the block that dominates all uses
+	need := func(v *ir.Value, b *ir.Block) {
+		if needed[v.ID] == nil {
+			needed[v.ID] = b
+		} else if !v.IsLeaf() {
+			needed[v.ID] = dom.Common(needed[v.ID], b)
+		}
+	}
+	for _, b := range dom.Order {
+		for _, phi := range b.Phis() {
+			for i, arg := range phi.Args {
+				need(arg, b.Preds[i])
+			}
+		}
+	}
+	arrivals := make([][]*ir.Value, c.f.NumBlocks())
+	for _, b := range slices.Backward(dom.Order) {
+		for _, v := range slices.Backward(b.Values[len(b.Phis()):]) {
+			if v.Op.Pure() && needed[v.ID] == nil {
+				v.Op = ir.Invalid
+				continue
+			}
+			if target := needed[v.ID]; v.Op.Pure() && !v.IsLeaf() && len(b.Succs) == 2 && target != b {
+				for _, succ := range b.Succs {
+					if len(succ.Preds) == 1 && nest.Of(succ) == nest.Of(b) && dom.Dominates(succ, target) {
+						v.Block, arrivals[succ.ID] = succ, append(arrivals[succ.ID], v)
+					}
+				}
+			}
+			for _, arg := range v.Args {
+				need(arg, v.Block)
+			}
+		}
+	}
+	for _, b := range dom.Order {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b || v.Op == ir.Invalid })
+		slices.Reverse(arrivals[b.ID])
+		b.Values = slices.Insert(b.Values, len(b.Phis()), arrivals[b.ID]...)
+	}
+}
+
+// delayCounters moves each addition to a phi of the header down to its first use in the latch.
+func delayCounters(header, latch *ir.Block) {
+	const mostDelayed = 8
+	back, delayed := slices.Index(header.Preds, latch), 0
+	for _, phi := range header.Phis() {
+		next := phi.Args[back]
+		if next.Block != latch || next.Op != addition(next.Type) || next.Args[0] != phi || !next.Args[1].IsLeaf() || delayed == mostDelayed {
+			continue
+		}
+		delayed++
+		values := latch.Values
+		for i := slices.Index(values, next); i+2 < len(values) && !slices.Contains(values[i+1].Args, next); i++ {
+			values[i], values[i+1] = values[i+1], next
+		}
+	}
+}

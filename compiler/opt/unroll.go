@@ -1,0 +1,117 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
+
+const (
+	mostUnrolledRounds = 16
+	mostUnrolledCost   = 200  // of all rounds of one loop
+	unrollingGrowth    = 3000 // of one function
+)
+
+// UnrollLoops writes out each round of a small innermost loop whose count is
+// constant. It copies the rounds in front of the loop; constant propagation
+// then decides their tests, and finds the loop itself dead.
+func UnrollLoops(c *Context, f *ir.Func) {
+	if f.CallsSetjmp || len(f.Blocks) < 3 {
+		return
+	}
+	dom, nest := c.loopsWithPreheaders()
+	type unrolling struct {
+		blocks       []*ir.Block
+		entry, latch *ir.Block
+		rounds       int
+	}
+	var chosen []unrolling
+	growth := 0
+	for _, loop := range nest.Loops {
+		latch := soleLatch(loop)
+		if latch == nil || !loop.Innermost {
+			continue
+		}
+		size := max(duplicationCost(loop.Blocks...)-2, 1) // the count and its test go
+		if slices.ContainsFunc(loop.Blocks, hasCall) {
+			size *= 4 // the calls take the time, whatever is done here
+		}
+		rounds := countRounds(dom, loop, latch, min(mostUnrolledRounds, mostUnrolledCost/size))
+		if rounds > 0 && growth+rounds*size <= unrollingGrowth {
+			growth += rounds * size
+			chosen = append(chosen, unrolling{loop.Blocks, preheader(loop), latch, rounds})
+		}
+	}
+	d := c.newDuplicator()
+	for _, u := range chosen {
+		for range u.rounds {
+			u.entry = d.duplicate(u.blocks, u.entry, u.latch)
+		}
+	}
+	d.finish()
+}
+
+func hasCall(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call })
+}
+
+// countRounds runs the loop on constants alone. It returns the number of the
+// round that is sure to leave it, or 0 if none is within the limit.
+func countRounds(dom *ir.DomTree, loop *ir.Loop, latch *ir.Block, limit int) int {
+	phis, back := loop.Header.Phis(), slices.Index(loop.Header.Preds, latch)
+	state := make([]integer, len(phis))
+	for i, phi := range phis {
+		state[i] = evaluate(phi.Args[1-back], 0, nil)
+	}
+	current := func(v *ir.Value) integer {
+		if v.Block == loop.Header {
+			return state[slices.Index(phis, v)]
+		}
+		return integer{}
+	}
+	for round := 1; round <= limit && slices.ContainsFunc(state, func(n integer) bool { return n.known }); round++ {
+		for b := latch; b != dom.Idom(loop.Header); b = dom.Idom(b) {
+			if last := b.Terminator(); last.Op == ir.Branch {
+				if test := evaluate(last.Args[0], evaluationDepth, current); test.known && !loop.Contains(b.Succs[successorFor(last, test.value)]) {
+					return round
+				}
+			}
+		}
+		next := make([]integer, len(phis))
+		for i, phi := range phis {
+			next[i] = evaluate(phi.Args[back], evaluationDepth, current)
+		}
+		state = next
+	}
+	return 0
+}
+
+// An integer is the outcome of evaluating a value.
+type integer struct {
+	value int64
+	known bool
+}
+
+const evaluationDepth = 4
+
+// evaluate folds the integer expression v to some depth, asking phi for the value of each phi.
+func evaluate(v *ir.Value, depth int, phi func(*ir.Value) integer) (result integer) {
+	switch v = v.Source(); {
+	case v.Type.IsFloat():
+	case v.Op == ir.Const:
+		result = integer{v.Int, true}
+	case depth == 0:
+	case v.Op == ir.Phi:
+		result = phi(v)
+	case v.Op.Pure() && (len(v.Args) == 1 || len(v.Args) == 2):
+		x := evaluate(v.Args[0], depth-1, phi)
+		y := x
+		if x.known && len(v.Args) == 2 {
+			y = evaluate(v.Args[1], depth-1, phi)
+		}
+		if y.known {
+			result.value, result.known = foldInteger(v.Op, v.Args[0].Type, x.value, y.value)
+		}
+	}
+	return result
+}
