@@ -1,0 +1,39 @@
+// Package compiler turns C text into ELF objects, and starts no process.
+//
+// Analyze runs the front end: cpp, the parser of package syntax, and sema. Its
+// unit goes on through lower to the IR, through the passes that a Config selects,
+// and through a back end. Each stage is a package below this one. The same text,
+// options and Config give the same bytes.
+package compiler
+
+import (
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Options are those of the front end. A nil Model means amd64.
+type Options = cpp.Options
+
+// Analyze preprocesses, parses and checks the file with the given name and text.
+// It always returns a unit, whose Err says whether it can be compiled.
+func Analyze(name, text string, options Options) *sema.Unit {
+	if options.Model == nil {
+		options.Model = types.AMD64()
+	}
+	return AnalyzeTokens(cpp.Preprocess(name, text, options), options.Model)
+}
+
+// AnalyzeTokens is Analyze for a file that is already preprocessed for model.
+func AnalyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {
+	unit := &sema.Unit{Model: model, Set: tokens.Set, Diagnostics: tokens.Diagnostics}
+	if unit.Diagnostics.Fatal() {
+		return unit
+	}
+	if file := syntax.Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
+		unit.File = file
+		sema.Check(unit)
+	}
+	return unit
+}

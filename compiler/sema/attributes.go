@@ -1,0 +1,106 @@
+package sema
+
+import (
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// attributes are the GNU attributes that have an effect. The rest are hints, and are skipped.
+type attributes struct {
+	aligned int64
+	mode    *syntax.Ident
+
+	packed, used, weak, hidden                                bool
+	noreturn, alwaysInline, noInline, gnuInline, returnsTwice bool
+}
+
+func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
+	for _, attribute := range list {
+		switch attribute.Name {
+		case "aligned":
+			if len(attribute.Args) == 0 {
+				a.aligned = max(a.aligned, c.model.MaxAlign)
+			} else {
+				a.aligned = max(a.aligned, c.alignment(attribute.Args[0]))
+			}
+		case "mode":
+			if a.mode = firstArgument[*syntax.Ident](attribute); a.mode == nil {
+				c.fail(attribute, "the attribute 'mode' needs the name of a mode")
+			}
+		case "visibility":
+			visibility := firstArgument[*syntax.StringLit](attribute)
+			a.hidden = visibility != nil && (visibility.Pieces[0] == `"hidden"` || visibility.Pieces[0] == `"internal"`)
+		case "packed":
+			a.packed = true
+		case "used":
+			a.used = true
+		case "weak":
+			a.weak = true
+		case "noreturn":
+			a.noreturn = true
+		case "always_inline":
+			a.alwaysInline = true
+		case "noinline", "noipa":
+			a.noInline = true
+		case "gnu_inline":
+			a.gnuInline = true
+		case "returns_twice":
+			a.returnsTwice = true
+		case "alias", "cleanup", "constructor", "destructor", "ext_vector_type", "ifunc", "interrupt", "ms_abi",
+			"ms_struct", "naked", "overloadable", "scalar_storage_order", "symver", "vector_size", "weakref":
+			c.unsupported(attribute, "the attribute '%s' is not supported", attribute.Name)
+		}
+	}
+}
+
+func firstArgument[E syntax.Expr](attribute *syntax.Attribute) (argument E) {
+	if len(attribute.Args) > 0 {
+		argument, _ = attribute.Args[0].(E)
+	}
+	return argument
+}
+
+func (a *attributes) applyTo(symbol *syntax.Symbol) {
+	symbol.Used = symbol.Used || a.used
+	symbol.Weak = symbol.Weak || a.weak
+	symbol.Hidden = symbol.Hidden || a.hidden
+	symbol.Noreturn = symbol.Noreturn || a.noreturn
+	symbol.AlwaysInline = symbol.AlwaysInline || a.alwaysInline
+	symbol.NoInline = symbol.NoInline || a.noInline
+	symbol.ReturnsTwice = symbol.ReturnsTwice || a.returnsTwice
+}
+
+// applyMode returns the type like t that has the size which a mode attribute names.
+func (c *checker) applyMode(t *types.Type, mode *syntax.Ident) *types.Type {
+	if mode == nil {
+		return t
+	}
+	var kind types.Kind
+	switch strings.Trim(mode.Name, "_") {
+	case "QI", "byte":
+		kind = types.SChar
+	case "HI":
+		kind = types.Short
+	case "SI":
+		kind = types.Int
+	case "DI":
+		kind = c.model.IntmaxT.Kind
+	case "word", "pointer", "unwind_word":
+		kind = c.model.PtrdiffT.Kind
+	case "TI":
+		kind = types.Int128
+	case "SF":
+		kind = types.Float
+	case "DF":
+		kind = types.Double
+	}
+	if kind == types.Invalid || !t.IsArithmetic() || t.IsFloating() != types.Basic(kind).IsFloating() {
+		return c.unsupported(mode, "the mode '%s' is not supported for '%s'", mode.Name, t)
+	}
+	if !c.model.IsSigned(t) {
+		kind = kind.Unsigned()
+	}
+	return types.Basic(kind).Qualified(t.Qual)
+}

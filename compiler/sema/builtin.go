@@ -1,0 +1,313 @@
+package sema
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+const builtinPrefix = "__builtin_"
+
+// builtin describes a __builtin function.
+type builtin struct {
+	id syntax.Builtin
+	// prototype is in the notation of libraryFunctions. Without one, the arguments
+	// are generic, and count is their number.
+	prototype string
+	count     int
+}
+
+// builtins is never written after initialisation.
+var builtins = func() map[string]builtin {
+	table := map[string]builtin{
+		"choose_expr":             {id: syntax.BuiltinChooseExpr, count: 3},
+		"constant_p":              {id: syntax.BuiltinConstant, count: 1},
+		"object_size":             {id: syntax.BuiltinConstant, prototype: "zPi"},
+		"dynamic_object_size":     {id: syntax.BuiltinConstant, prototype: "zPi"},
+		"expect":                  {id: syntax.BuiltinExpect, prototype: "lll"},
+		"expect_with_probability": {id: syntax.BuiltinExpect, prototype: "llld"},
+		"assume_aligned":          {id: syntax.BuiltinExpect, prototype: "pPz."},
+		"prefetch":                {id: syntax.BuiltinPrefetch, prototype: "vP."},
+		"unreachable":             {id: syntax.BuiltinUnreachable, prototype: "v"},
+		"trap":                    {id: syntax.BuiltinTrap, prototype: "v"},
+		"alloca":                  {id: syntax.BuiltinAlloca, prototype: "pz"},
+		"va_start":                {id: syntax.BuiltinVaStart, count: 2},
+		"va_end":                  {id: syntax.BuiltinVaEnd, count: 1},
+		"va_copy":                 {id: syntax.BuiltinVaCopy, count: 2},
+		"bswap16":                 {id: syntax.BuiltinBswap, prototype: "hh"},
+		"bswap32":                 {id: syntax.BuiltinBswap, prototype: "II"},
+		"bswap64":                 {id: syntax.BuiltinBswap, prototype: "JJ"},
+		"isinf_sign":              {id: syntax.BuiltinIsInfSign, count: 1},
+		"isfinite":                {id: syntax.BuiltinIsFinite, count: 1},
+		"isnormal":                {id: syntax.BuiltinIsNormal, count: 1},
+		"fpclassify":              {id: syntax.BuiltinFpclassify, count: 6},
+		"isgreater":               {id: syntax.BuiltinIsGreater, count: 2},
+		"isgreaterequal":          {id: syntax.BuiltinIsGreaterEqual, count: 2},
+		"isless":                  {id: syntax.BuiltinIsLess, count: 2},
+		"islessequal":             {id: syntax.BuiltinIsLessEqual, count: 2},
+		"islessgreater":           {id: syntax.BuiltinIsLessGreater, count: 2},
+		"isunordered":             {id: syntax.BuiltinIsUnordered, count: 2},
+	}
+	for suffix, code := range map[string]string{"": "d", "f": "f", "l": "e"} {
+		table["inf"+suffix] = builtin{id: syntax.BuiltinConstant, prototype: code}
+		table["huge_val"+suffix] = table["inf"+suffix]
+		table["nan"+suffix] = builtin{id: syntax.BuiltinConstant, prototype: code + "S"}
+		table["isnan"+suffix] = builtin{id: syntax.BuiltinIsNaN, count: 1}
+		table["isinf"+suffix] = builtin{id: syntax.BuiltinIsInf, count: 1}
+		table["signbit"+suffix] = builtin{id: syntax.BuiltinSignbit, count: 1}
+	}
+	overflows := map[string]syntax.Builtin{
+		"add": syntax.BuiltinAddOverflow, "sub": syntax.BuiltinSubOverflow, "mul": syntax.BuiltinMulOverflow,
+	}
+	for suffix, signed := range map[string]string{"": "i", "l": "l", "ll": "q"} {
+		unsigned := strings.ToUpper(signed)
+		table["clz"+suffix] = builtin{id: syntax.BuiltinClz, prototype: "i" + unsigned}
+		table["ctz"+suffix] = builtin{id: syntax.BuiltinCtz, prototype: "i" + unsigned}
+		table["popcount"+suffix] = builtin{id: syntax.BuiltinPopcount, prototype: "i" + unsigned}
+		table["parity"+suffix] = builtin{id: syntax.BuiltinParity, prototype: "i" + unsigned}
+		table["clrsb"+suffix] = builtin{id: syntax.BuiltinClrsb, prototype: "i" + signed}
+		table["ffs"+suffix] = builtin{id: syntax.BuiltinFfs, prototype: "i" + signed}
+		for name, id := range overflows {
+			table[name+"_overflow"] = builtin{id: id, count: 3}
+			table["s"+name+suffix+"_overflow"] = builtin{id: id, prototype: "b" + signed + signed + "*" + signed}
+			table["u"+name+suffix+"_overflow"] = builtin{id: id, prototype: "b" + unsigned + unsigned + "*" + unsigned}
+		}
+	}
+	return table
+}()
+
+// builtinCall checks a call of a builtin. It returns nil if callee names none.
+func (c *checker) builtinCall(e *syntax.Call, callee *syntax.Ident) *types.Type {
+	name, prefixed := strings.CutPrefix(callee.Name, builtinPrefix)
+	if !prefixed && !c.isAlloca(name) {
+		return nil
+	}
+	b, known := builtins[name]
+	if !known {
+		return nil
+	}
+	callee.Type, callee.As = types.Basic(types.Void), types.Basic(types.Void)
+	if b.prototype == "" {
+		if !c.countArguments(e, b.count, false) {
+			return types.Basic(types.Invalid)
+		}
+		return c.genericBuiltin(e, b.id)
+	}
+	t := c.decodePrototype(b.prototype)
+	for _, arg := range e.Args {
+		c.value(arg)
+	}
+	e.Builtin, e.Type = b.id, t.Elem
+	if c.arguments(e, t.Signature); len(e.Args) == len(t.Signature.Params) {
+		c.foldBuiltin(e, name)
+	}
+	return t.Elem
+}
+
+// isAlloca reports whether name is alloca, and the file has none of its own.
+func (c *checker) isAlloca(name string) bool {
+	if name != "alloca" {
+		return false
+	}
+	b := c.names.visible[name]
+	return b == nil || b.symbol.Kind == syntax.FunctionSymbol && b.symbol.Linkage == syntax.ExternalLinkage && !b.symbol.Defined
+}
+
+func (c *checker) foldBuiltin(e *syntax.Call, name string) {
+	switch {
+	case e.Builtin != syntax.BuiltinConstant:
+		c.foldIntegerBuiltin(e)
+	case strings.HasSuffix(name, "object_size"):
+		// The size is unknown, which is -1 as a maximum and 0 as a minimum.
+		kind := c.operand(e.Args[1]).bits.Lo
+		integer(c.model.Wrap(e.Type, kind>>1&1-1), syntax.Folded).storeIn(&e.ExprInfo)
+		c.note(e, "the result of __builtin_object_size depends on the optimiser")
+	case strings.HasPrefix(name, "nan"):
+		if text, ok := e.Args[0].(*syntax.StringLit); !ok || text.Data != "\x00" {
+			c.unsupported(e, "a NaN with a payload is not supported")
+		}
+		constant{c.model.Format(e.Type).NaN(), syntax.ArithmeticConstant}.storeIn(&e.ExprInfo)
+	default:
+		constant{c.model.Format(e.Type).Inf(false), syntax.ArithmeticConstant}.storeIn(&e.ExprInfo)
+	}
+}
+
+func (c *checker) foldIntegerBuiltin(e *syntax.Call) {
+	constness := syntax.IntegerConstant
+	for _, arg := range e.Args {
+		constness = min(constness, c.operand(arg).constness)
+	}
+	if len(e.Args) == 0 || constness < syntax.Folded {
+		return
+	}
+	x := c.operand(e.Args[0]).bits.Lo
+	unused := 64 - c.model.Width(e.Args[0].Info().As)
+	switch {
+	case e.Builtin == syntax.BuiltinExpect:
+	case e.Builtin == syntax.BuiltinBswap:
+		x = bits.ReverseBytes64(x) >> unused
+	case e.Builtin == syntax.BuiltinPopcount:
+		x = uint64(bits.OnesCount64(x))
+	case e.Builtin == syntax.BuiltinParity:
+		x = uint64(bits.OnesCount64(x) & 1)
+	case e.Builtin == syntax.BuiltinClrsb:
+		x = uint64(bits.LeadingZeros64(x^uint64(int64(x)>>63)) - unused - 1)
+	case e.Builtin == syntax.BuiltinFfs:
+		x = uint64(bits.TrailingZeros64(x)+1) % 65
+	case e.Builtin == syntax.BuiltinClz && x != 0:
+		x = uint64(bits.LeadingZeros64(x) - unused)
+	case e.Builtin == syntax.BuiltinCtz && x != 0:
+		x = uint64(bits.TrailingZeros64(x))
+	default:
+		return
+	}
+	integer(x, constness).storeIn(&e.ExprInfo)
+}
+
+// genericBuiltin checks a builtin whose arguments have no fixed types.
+func (c *checker) genericBuiltin(e *syntax.Call, id syntax.Builtin) *types.Type {
+	if id == syntax.BuiltinChooseExpr {
+		return c.chooseExpr(e)
+	}
+	switch e.Builtin = id; id {
+	case syntax.BuiltinConstant:
+		c.unevaluatedExpr(e.Args[0])
+		_, isString := e.Args[0].(*syntax.StringLit)
+		e.Type = types.Basic(types.Int)
+		boolean(isString || e.Args[0].Info().IsConstant(), syntax.IntegerConstant).storeIn(&e.ExprInfo)
+		return e.Type
+	case syntax.BuiltinVaStart:
+		c.vaStart(e)
+	case syntax.BuiltinVaEnd, syntax.BuiltinVaCopy:
+		for _, arg := range e.Args {
+			c.vaList(arg)
+		}
+	case syntax.BuiltinAddOverflow, syntax.BuiltinSubOverflow, syntax.BuiltinMulOverflow:
+		return c.overflowBuiltin(e)
+	default:
+		return c.floatingBuiltin(e)
+	}
+	return types.Basic(types.Void)
+}
+
+func (c *checker) chooseExpr(e *syntax.Call) *types.Type {
+	if _, known := c.integerConstant(e.Args[0], "the condition of __builtin_choose_expr"); !known {
+		return types.Basic(types.Invalid)
+	}
+	for _, arm := range e.Args[1:] {
+		if arm == e.Chosen() {
+			c.expr(arm)
+		} else {
+			c.unevaluatedExpr(arm)
+		}
+	}
+	e.Builtin = syntax.BuiltinChooseExpr
+	return standFor(&e.ExprInfo, e.Chosen())
+}
+
+func (c *checker) overflowBuiltin(e *syntax.Call) *types.Type {
+	x, y, result := c.value(e.Args[0]), c.value(e.Args[1]), c.value(e.Args[2])
+	if !x.IsInteger() || !y.IsInteger() || result.Kind != types.Pointer || !result.Elem.IsInteger() ||
+		result.Elem.Kind == types.Bool || result.Elem.Qual&types.Const != 0 {
+		return c.fail(e, "the builtin needs two integers and a pointer to one, not '%s', '%s' and '%s'", x, y, result)
+	}
+	c.requireValueType(e, result.Elem)
+	return types.Basic(types.Bool)
+}
+
+// floatingBuiltin checks one that classifies a floating value or compares two.
+func (c *checker) floatingBuiltin(e *syntax.Call) *types.Type {
+	for _, arg := range e.Args {
+		if t := c.value(arg); !t.IsArithmetic() {
+			return c.fail(arg, "the builtin needs a number, not '%s'", t)
+		}
+	}
+	operands := e.Args
+	if e.Builtin == syntax.BuiltinFpclassify {
+		for _, class := range e.Args[:5] {
+			class.Info().As = types.Basic(types.Int)
+		}
+		operands = e.Args[5:]
+	}
+	t := c.model.Common(operands[0].Info().As, operands[len(operands)-1].Info().As)
+	if !t.IsFloating() {
+		return c.fail(e, "the builtin needs a floating argument, not '%s'", t)
+	}
+	for _, operand := range operands {
+		operand.Info().As = t
+	}
+	return types.Basic(types.Int)
+}
+
+func (c *checker) vaList(e syntax.Expr) {
+	t, want := c.value(e), c.model.VaList
+	if !types.Compatible(t, want.Decay()) || want.Kind != types.Array && !e.Info().LValue {
+		c.fail(e, "the argument must be a 'va_list', not '%s'", t)
+	}
+	if want.Kind != types.Array {
+		c.takeAddress(e)
+	}
+}
+
+func (c *checker) vaStart(e *syntax.Call) {
+	c.vaList(e.Args[0])
+	t := c.unevaluatedExpr(e.Args[1])
+	if c.function == nil || !c.function.def.Declarator.Type.Signature.Variadic {
+		c.fail(e, "'va_start' in a function with fixed arguments")
+		return
+	}
+	params := c.function.def.Params
+	if name, ok := e.Args[1].(*syntax.Ident); !ok || len(params) == 0 || name.Symbol != params[len(params)-1] {
+		c.violation(e.Args[1], "the second argument of 'va_start' is not the last parameter")
+	} else if name.Symbol.Register || !types.CompatibleUnqualified(t, c.model.PromoteArgument(t)) {
+		c.violation(name, "the parameter before '...' is a register, or has a type that is promoted")
+	}
+}
+
+func (c *checker) vaArg(e *syntax.VaArg) *types.Type {
+	c.vaList(e.List)
+	t := c.typeName(e.Of).Unqualified()
+	if !t.IsComplete() || t.Kind == types.Array {
+		return c.fail(e.Of, "'va_arg' cannot fetch the type '%s'", t)
+	}
+	if promoted := c.model.PromoteArgument(t); promoted.Kind != t.Kind {
+		c.violation(e.Of, "'%s' is promoted to '%s' when it is passed through '...'", t, promoted)
+	}
+	return t
+}
+
+func (c *checker) offsetof(e *syntax.Offsetof) *types.Type {
+	t, offset := c.typeName(e.Of), int64(0)
+	for _, d := range e.Path {
+		if d.Index != nil {
+			index, known := c.integerConstant(d.Index, "an index in 'offsetof'")
+			if !known || t.Kind != types.Array || d.Last != nil {
+				return c.fail(d, "'offsetof' cannot apply this index to '%s'", t)
+			}
+			t = t.Elem
+			offset += index * c.model.Sizeof(t)
+			continue
+		}
+		path := c.lookup(d, t, d.Name)
+		if path == nil {
+			return types.Basic(types.Invalid)
+		}
+		for _, field := range path {
+			if t, offset = field.Type, offset+field.Offset; field.BitField {
+				return c.fail(d, "the bit-field '%s' has no offset", d.Name)
+			}
+		}
+	}
+	e.Constness, e.Value.Lo = syntax.IntegerConstant, c.model.Wrap(c.model.SizeT, uint64(offset))
+	return c.model.SizeT
+}
+
+func (c *checker) typesCompatible(e *syntax.TypesCompatible) *types.Type {
+	const all = types.Const | types.Volatile | types.Restrict
+	a, b := c.unevaluatedTypeName(e.A), c.unevaluatedTypeName(e.B)
+	e.Type = types.Basic(types.Int)
+	boolean(types.Compatible(c.qualify(a, all), c.qualify(b, all)), syntax.IntegerConstant).storeIn(&e.ExprInfo)
+	return e.Type
+}

@@ -1,0 +1,103 @@
+package sema
+
+import (
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func (c *checker) call(e *syntax.Call) *types.Type {
+	var callee *types.Type
+	if name, direct := e.Func.(*syntax.Ident); direct {
+		if t := c.builtinCall(e, name); t != nil {
+			return t
+		}
+		if c.names.visible[name.Name] == nil && !strings.HasPrefix(name.Name, builtinPrefix) {
+			c.declareImplicitly(name)
+		}
+		callee = c.expr(name).Decay() // a direct call takes no address
+	} else {
+		callee = c.value(e.Func)
+	}
+	for _, arg := range e.Args {
+		c.value(arg)
+	}
+	if callee.Kind != types.Pointer || callee.Elem.Kind != types.Function {
+		return c.fail(e, "the called object has the type '%s', and is no function", callee)
+	}
+	c.arguments(e, callee.Elem.Signature)
+	result := callee.Elem.Elem
+	if result.Kind != types.Void && !result.IsComplete() {
+		return c.fail(e, "the function returns the incomplete type '%s'", result)
+	}
+	return result
+}
+
+// arguments converts the checked arguments of a call.
+func (c *checker) arguments(e *syntax.Call, signature *types.Signature) {
+	var params []*types.Type
+	if signature.Prototype {
+		params = signature.Params
+		c.countArguments(e, len(params), signature.Variadic)
+	}
+	for i, arg := range e.Args {
+		switch info := arg.Info(); {
+		case i < len(params):
+			c.convert(arg, params[i], "the argument")
+		case info.As.Kind == types.Void:
+			c.fail(arg, "an argument cannot have the type 'void'")
+		case info.As.IsArithmetic():
+			info.As = c.model.PromoteArgument(c.promoted(arg))
+		}
+	}
+}
+
+// countArguments checks that a call has count arguments, or at least that many.
+func (c *checker) countArguments(e *syntax.Call, count int, orMore bool) bool {
+	switch {
+	case len(e.Args) < count:
+		c.fail(e, "too few arguments: the function needs %d", count)
+	case len(e.Args) > count && !orMore:
+		c.fail(e, "too many arguments: the function takes %d", count)
+	default:
+		return true
+	}
+	return false
+}
+
+// declareImplicitly declares a called name as C89 did, or as the library does if it is the library's.
+func (c *checker) declareImplicitly(name *syntax.Ident) {
+	if strings.HasPrefix(name.Name, "__atomic_") || strings.HasPrefix(name.Name, "__sync_") {
+		c.unsupported(name, "the builtin '%s' is not supported", name.Name)
+	}
+	c.violation(name, "implicit declaration of the function '%s'", name.Name)
+	symbol := c.linked[name.Name]
+	if symbol == nil {
+		t := c.libraryType(name.Name)
+		if t == nil {
+			t = types.FunctionOf(types.Basic(types.Int), &types.Signature{})
+		}
+		symbol = c.newLinked(syntax.FunctionSymbol, name.Name, t, name.At)
+		c.historyOf(symbol).implicit = true
+	}
+	c.bind(&c.names, name.Name, symbol, symbol.Type)
+}
+
+// libraryBuiltin resolves __builtin_X to the library function X.
+func (c *checker) libraryBuiltin(e *syntax.Ident, name string) *types.Type {
+	t := c.libraryType(name)
+	if t == nil {
+		return c.unsupported(e, "the builtin '%s' is not supported", e.Name)
+	}
+	symbol := c.linked[name]
+	switch {
+	case symbol == nil:
+		symbol = c.newLinked(syntax.FunctionSymbol, name, t, e.At)
+		c.historyOf(symbol).implicit = true
+	case symbol.Kind != syntax.FunctionSymbol || symbol.Linkage != syntax.ExternalLinkage:
+		return c.unsupported(e, "'%s' is not supported in a file that has its own '%s'", e.Name, name)
+	}
+	e.Symbol, symbol.Used = symbol, symbol.Used || c.unevaluated == 0
+	return t
+}

@@ -1,0 +1,165 @@
+package sema
+
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// place says where a declarator stands, as far as its derivations care.
+type place uint8
+
+const (
+	ordinaryPlace   place = iota
+	staticPlace           // no length can be variable here, so gcc folds what it can
+	parameterPlace        // the outermost array may have qualifiers and static
+	definitionPlace       // the outermost function's scope stays open for its body
+)
+
+// declaratorType adds d's attributes to s, and sets and returns d's type.
+func (c *checker) declaratorType(s *specified, d *syntax.Declarator, where place) *types.Type {
+	c.readAttributes(&s.attributes, d.Attributes)
+	d.Type = c.applyMode(c.derive(s.base, d.Derivs, where), s.mode)
+	return d.Type
+}
+
+// takeVLAs removes and returns the variable sizes that were collected since mark.
+func (c *checker) takeVLAs(mark int) []syntax.VariableSize {
+	if len(c.vlas) == mark {
+		return nil
+	}
+	taken := slices.Clone(c.vlas[mark:])
+	c.vlas = c.vlas[:mark]
+	return taken
+}
+
+// derive applies derivations to a base type, from the innermost type outwards.
+func (c *checker) derive(t *types.Type, derivs []syntax.Derivation, where place) *types.Type {
+	for i, deriv := range slices.Backward(derivs) {
+		switch deriv := deriv.(type) {
+		case *syntax.Pointer:
+			t = c.applyQualifiers(deriv, c.pointerTo(t), deriv.Qual)
+		case *syntax.Array:
+			if (deriv.Static || deriv.Qual != 0) && (i > 0 || where != parameterPlace) {
+				c.fail(deriv, "only a parameter's outermost array can have 'static' or qualifiers")
+			}
+			t = c.arrayType(t, deriv, where)
+		case *syntax.Func:
+			t = c.functionType(t, deriv, i == 0 && where == definitionPlace)
+		}
+	}
+	return t
+}
+
+func (c *checker) maxTypeSize() int64 {
+	_, greatest := c.model.Range(c.model.PtrdiffT)
+	return min(int64(greatest), maxTypeSize)
+}
+
+func (c *checker) arrayType(elem *types.Type, array *syntax.Array, where place) *types.Type {
+	switch {
+	case !elem.IsComplete():
+		elem = c.fail(array, "an array's element cannot have the incomplete or function type '%s'", elem)
+	case elem.IsRecord() && elem.Record.Flexible:
+		c.extension(array, "an array of structs with a flexible array member")
+	case elem.Align != 0 && c.model.Sizeof(elem)%int64(elem.Align) != 0:
+		c.fail(array, "the alignment of the array's elements is greater than their size")
+	}
+	if array.Star {
+		if !c.inPrototype {
+			return c.fail(array, "'[*]' is allowed only in a prototype")
+		}
+		return c.variableArray(elem, array)
+	}
+	if array.Len == nil {
+		return types.ArrayOf(elem, types.Unsized)
+	}
+	if t := c.value(array.Len); !t.IsInteger() {
+		return c.fail(array.Len, "an array's length cannot have the type '%s'", t)
+	}
+	info := array.Len.Info()
+	if info.Constness != syntax.IntegerConstant && info.Constness != syntax.Overflowed && where != staticPlace && c.depth > 0 {
+		return c.variableArray(elem, array)
+	}
+	length, known := c.requireInteger(array.Len, "this array's length")
+	switch size := c.model.Sizeof(elem); {
+	case !known:
+		return types.Basic(types.Invalid)
+	case length < 0:
+		return c.fail(array.Len, "the array's length is negative")
+	case length == 0:
+		c.extension(array.Len, "an array of length 0")
+	case length > c.maxTypeSize()/max(size, 1):
+		return c.fail(array.Len, "the array is too large")
+	}
+	return types.ArrayOf(elem, length)
+}
+
+func (c *checker) variableArray(elem *types.Type, array *syntax.Array) *types.Type {
+	vla := &types.VLA{ID: len(c.file.VLAs)}
+	c.file.VLAs = append(c.file.VLAs, array)
+	c.vlas = append(c.vlas, syntax.VariableSize{X: array.Len, VLA: vla})
+	return types.VariableArrayOf(elem, vla)
+}
+
+// functionType derives a function. For a definition it leaves the parameters'
+// scope open and their variable sizes in c.vlas.
+func (c *checker) functionType(result *types.Type, f *syntax.Func, defining bool) *types.Type {
+	if result.Kind == types.Array || result.Kind == types.Function {
+		result = c.fail(f, "a function cannot return '%s'", result)
+	}
+	if defining && result.Kind == types.Void && result.Qual != 0 {
+		c.violation(f, "a function definition cannot return qualified 'void'")
+	}
+	signature := &types.Signature{Variadic: f.Variadic, Prototype: !f.OldStyle}
+	scope, vlas, wasInPrototype := c.openScope(), len(c.vlas), c.inPrototype
+	c.inPrototype = true
+	if !f.OldStyle {
+		signature.Params = c.prototype(f)
+	} else if !defining && len(f.Params) > 0 {
+		c.violation(f, "parameter names without types belong in a definition")
+	}
+	if c.inPrototype = wasInPrototype; !defining {
+		c.closeScope(scope)
+		c.vlas = c.vlas[:vlas]
+	}
+	return types.FunctionOf(result.Unqualified(), signature)
+}
+
+func (c *checker) prototype(f *syntax.Func) []*types.Type {
+	params := make([]*types.Type, 0, len(f.Params))
+	for _, param := range f.Params {
+		t := c.parameter(c.parameterSpecifiers(&param.Specs), param.Declarator)
+		if t.Kind != types.Void {
+			params = append(params, t.Unqualified())
+		} else if len(f.Params) > 1 || f.Variadic || t.Qual != 0 || param.Specs.Storage != syntax.NoStorage || param.Declarator.Name != "" {
+			params = append(params, c.fail(param, "'void' must be the only parameter, plain and unnamed"))
+		}
+	}
+	return params
+}
+
+func (c *checker) parameterSpecifiers(specs *syntax.Specifiers) specified {
+	c.onlyType(specs, syntax.Register, "a parameter")
+	c.noAlignas(specs, "a parameter")
+	return c.specifiers(specs, false)
+}
+
+// parameter declares a parameter and returns its adjusted type.
+func (c *checker) parameter(s specified, d *syntax.Declarator) *types.Type {
+	t := c.declaratorType(&s, d, parameterPlace)
+	if t.Kind == types.Array || t.Kind == types.Function {
+		t = t.Decay()
+		if len(d.Derivs) > 0 {
+			if array, ok := d.Derivs[0].(*syntax.Array); ok {
+				t = c.qualify(t, array.Qual)
+			}
+		}
+	}
+	if d.Type = t; d.Name != "" {
+		d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, t)
+		d.Symbol.Param, d.Symbol.Register = true, s.Storage == syntax.Register
+	}
+	return t
+}

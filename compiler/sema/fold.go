@@ -1,0 +1,268 @@
+package sema
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Each fold function works on one node whose type and operands are annotated.
+// A result is no more constant than its least constant operand.
+
+// constant is the value of an expression, as far as it is known.
+type constant struct {
+	bits      softfloat.Bits
+	constness syntax.Constness
+}
+
+func integer(value uint64, constness syntax.Constness) constant {
+	return constant{softfloat.Bits{Lo: value}, constness}
+}
+
+func boolean(value bool, constness syntax.Constness) constant {
+	if value {
+		return integer(1, constness)
+	}
+	return integer(0, constness)
+}
+
+func (k constant) storeIn(info *syntax.ExprInfo) {
+	if !info.Type.IsInteger() {
+		k.constness = min(k.constness, syntax.ArithmeticConstant)
+	}
+	info.Value, info.Constness = k.bits, k.constness
+}
+
+// operand returns the value of e after the conversion that its context applies.
+func (c *checker) operand(e syntax.Expr) constant { return c.converted(e.Info(), e.Info().As) }
+
+func (c *checker) converted(info *syntax.ExprInfo, to *types.Type) constant {
+	if info.Constness == syntax.Variable || !to.IsArithmetic() {
+		return constant{}
+	}
+	from, k := info.Type, constant{info.Value, info.Constness}
+	switch {
+	case to.Kind == types.Bool:
+		return boolean(c.isTrue(info), k.constness)
+	case from.IsInteger() && to.IsInteger():
+		k.bits.Lo = c.model.Wrap(to, k.bits.Lo)
+	case to.IsInteger():
+		return c.truncate(k, c.model.Format(from), to)
+	case from.IsFloating():
+		k.bits = c.model.Format(from).Convert(k.bits, c.model.Format(to))
+	case c.model.IsSigned(from):
+		k.bits = c.model.Format(to).FromInt(int64(k.bits.Lo))
+	default:
+		k.bits = c.model.Format(to).FromUint(k.bits.Lo)
+	}
+	return k
+}
+
+// truncate converts a floating value to an integer. Out of range, gcc saturates.
+func (c *checker) truncate(k constant, format softfloat.Format, to *types.Type) constant {
+	if c.model.IsSigned(to) {
+		if n, fits := format.ToInt(k.bits, c.model.Width(to)); fits {
+			return integer(uint64(n), k.constness)
+		}
+	} else if n, fits := format.ToUint(k.bits, c.model.Width(to)); fits {
+		return integer(n, k.constness)
+	}
+	least, greatest := c.model.Range(to)
+	switch {
+	case format.IsNaN(k.bits):
+		return integer(0, syntax.Overflowed)
+	case format.Signbit(k.bits):
+		return integer(uint64(least), syntax.Overflowed)
+	}
+	return integer(greatest, syntax.Overflowed)
+}
+
+func (c *checker) isTrue(info *syntax.ExprInfo) bool {
+	if info.Type.IsFloating() {
+		return !c.model.Format(info.Type).IsZero(info.Value)
+	}
+	return info.Value.Lo != 0
+}
+
+func (c *checker) foldCast(e *syntax.Cast) {
+	k := c.operand(e.X)
+	if _, immediate := e.X.(*syntax.FloatLit); immediate && k.constness == syntax.ArithmeticConstant {
+		k.constness = syntax.IntegerConstant
+	}
+	k.storeIn(&e.ExprInfo)
+}
+
+func (c *checker) foldUnary(e *syntax.Unary) {
+	k := c.operand(e.X)
+	switch {
+	case k.constness == syntax.Variable:
+		return
+	case e.Op == syntax.Not:
+		k = boolean(!c.isTrue(e.X.Info()), k.constness)
+	case e.Op == syntax.Complement:
+		k.bits.Lo = c.model.Wrap(e.Type, ^k.bits.Lo)
+	case e.Op == syntax.Negate && e.Type.IsFloating():
+		k.bits = c.model.Format(e.Type).Neg(k.bits)
+	case e.Op == syntax.Negate:
+		k = c.integerArithmetic(syntax.Sub, e.Type, integer(0, k.constness), k)
+	}
+	k.storeIn(&e.ExprInfo)
+}
+
+// skipping returns how constant an expression of the given constness stays when it
+// has an operand that is not evaluated.
+func skipping(constness syntax.Constness, skipped syntax.Expr) syntax.Constness {
+	if other := skipped.Info().Constness; other != syntax.Overflowed {
+		return min(constness, max(other, syntax.Folded))
+	}
+	return constness
+}
+
+func (c *checker) foldBinary(e *syntax.Binary) {
+	if e.X.Info().Constness == syntax.Variable {
+		return
+	}
+	x, y := c.operand(e.X), c.operand(e.Y)
+	t, constness := e.X.Info().As, min(x.constness, y.constness)
+	var k constant
+	switch {
+	case e.Op.IsLogical() && c.isTrue(e.X.Info()) == (e.Op == syntax.LogicalOr):
+		k = boolean(e.Op == syntax.LogicalOr, skipping(x.constness, e.Y))
+	case constness == syntax.Variable:
+	case e.Op.IsLogical():
+		k = boolean(c.isTrue(e.Y.Info()), constness)
+	case e.Op == syntax.Comma:
+		k = constant{y.bits, min(constness, syntax.Folded)}
+	case e.Op.IsComparison() && t.IsFloating():
+		k = boolean(satisfies(e.Op, c.model.Format(t).Compare(x.bits, y.bits)), constness)
+	case e.Op.IsComparison():
+		k = boolean(satisfies(e.Op, softfloat.Order(c.compare(t, x.bits.Lo, y.bits.Lo))), constness)
+	case t.IsFloating():
+		k = constant{floatArithmetic(e.Op, c.model.Format(t), x.bits, y.bits), constness}
+	default:
+		k = c.integerArithmetic(e.Op, t, x, y)
+	}
+	k.storeIn(&e.ExprInfo)
+}
+
+func satisfies(op syntax.Op, order softfloat.Order) bool {
+	switch order {
+	case softfloat.Less:
+		return op == syntax.Less || op == syntax.LessEqual || op == syntax.NotEqual
+	case softfloat.Greater:
+		return op == syntax.Greater || op == syntax.GreaterEqual || op == syntax.NotEqual
+	case softfloat.Equal:
+		return op == syntax.Equal || op == syntax.LessEqual || op == syntax.GreaterEqual
+	}
+	return op == syntax.NotEqual
+}
+
+func floatArithmetic(op syntax.Op, format softfloat.Format, x, y softfloat.Bits) (result softfloat.Bits) {
+	switch op {
+	case syntax.Add:
+		result, _ = format.Add(x, y)
+	case syntax.Sub:
+		result, _ = format.Sub(x, y)
+	case syntax.Mul:
+		result, _ = format.Mul(x, y)
+	default:
+		result, _ = format.Div(x, y)
+	}
+	return result
+}
+
+func (c *checker) integerArithmetic(op syntax.Op, t *types.Type, left, right constant) constant {
+	x, y, constness := left.bits.Lo, right.bits.Lo, min(left.constness, right.constness)
+	var result uint64
+	defined := true
+	switch {
+	case op.IsShift():
+		result, defined = c.shift(op, t, x, y)
+	case (op == syntax.Div || op == syntax.Rem) && y == 0:
+		return constant{} // gcc gives this no value at all
+	case op == syntax.BitAnd:
+		result = x & y
+	case op == syntax.BitOr:
+		result = x | y
+	case op == syntax.BitXor:
+		result = x ^ y
+	case c.model.IsSigned(t):
+		least, _ := c.model.Range(t)
+		exact, fits := signedArithmetic(op, int64(x), int64(y), least)
+		result = uint64(exact)
+		defined = fits && c.model.Wrap(t, result) == result
+	default:
+		result = wrappingArithmetic(op, x, y)
+	}
+	if !defined {
+		constness = syntax.Overflowed
+	}
+	return integer(c.model.Wrap(t, result), constness)
+}
+
+// shift takes the count as unsigned, so that a negative one is too large.
+func (c *checker) shift(op syntax.Op, t *types.Type, x, count uint64) (result uint64, defined bool) {
+	width, signed := c.model.Width(t), c.model.IsSigned(t)
+	defined = count < uint64(width)
+	switch {
+	case op == syntax.Shl:
+		return x << count, defined && (!signed || bits.Len64(x)+int(count) < width)
+	case signed:
+		return uint64(int64(x) >> count), defined
+	}
+	return x >> count, defined
+}
+
+func wrappingArithmetic[N int64 | uint64](op syntax.Op, x, y N) N {
+	switch op {
+	case syntax.Add:
+		return x + y
+	case syntax.Sub:
+		return x - y
+	case syntax.Mul:
+		return x * y
+	case syntax.Div:
+		return x / y
+	}
+	return x % y
+}
+
+// signedArithmetic computes in 64 bits. least is the least value of the operands' type.
+func signedArithmetic(op syntax.Op, x, y, least int64) (result int64, fits bool) {
+	result = wrappingArithmetic(op, x, y)
+	switch op {
+	case syntax.Add:
+		return result, (result > x) == (y > 0)
+	case syntax.Sub:
+		return result, (result < x) == (y > 0)
+	case syntax.Mul:
+		return result, x == 0 || result/x == y && (x != -1 || y != math.MinInt64)
+	}
+	return result, x != least || y != -1
+}
+
+func (c *checker) foldConditional(e *syntax.Conditional) {
+	cond := e.Cond.Info()
+	if cond.Constness == syntax.Variable {
+		return
+	}
+	taken, skipped := c.arms(e)
+	k := c.converted(taken.Info(), e.Type)
+	k.constness = skipping(min(k.constness, cond.Constness), skipped)
+	k.storeIn(&e.ExprInfo)
+}
+
+// arms returns the operands that a constant condition selects and skips.
+func (c *checker) arms(e *syntax.Conditional) (taken, skipped syntax.Expr) {
+	then := e.Then
+	if then == nil {
+		then = e.Cond
+	}
+	if c.isTrue(e.Cond.Info()) {
+		return then, e.Else
+	}
+	return e.Else, then
+}

@@ -1,0 +1,205 @@
+package sema
+
+import (
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// function is the state of the definition being checked.
+type function struct {
+	def      *syntax.FuncDef
+	symbol   *syntax.Symbol
+	name     *syntax.Symbol // __func__, once used
+	labels   map[string]label
+	gotos    []pendingGoto
+	barrier  *barrier
+	selector *selector // of the innermost switch
+	loops    int
+}
+
+// barrier is a region that no jump may enter. Barriers nest.
+type barrier struct {
+	what  string
+	depth int
+	outer *barrier
+}
+
+func (f *function) raiseBarrier(what string) {
+	f.barrier = &barrier{what: what, depth: f.barrier.level() + 1, outer: f.barrier}
+}
+
+func (b *barrier) level() int {
+	if b == nil {
+		return 0
+	}
+	return b.depth
+}
+
+// encloses reports whether inner is b or lies inside it.
+func (b *barrier) encloses(inner *barrier) bool {
+	for inner.level() > b.level() {
+		inner = inner.outer
+	}
+	return inner == b
+}
+
+type label struct {
+	stmt    *syntax.Labeled
+	barrier *barrier
+}
+
+type pendingGoto struct {
+	stmt    *syntax.Goto
+	barrier *barrier
+}
+
+func (c *checker) funcDef(def *syntax.FuncDef) {
+	d := def.Declarator
+	s := c.specifiers(&def.Specs, false)
+	if s.Storage == syntax.Typedef {
+		c.fail(def, "a function definition cannot be a typedef")
+	}
+	c.readAttributes(&s.attributes, d.Attributes)
+	d.Type = c.derive(s.base, d.Derivs, definitionPlace)
+	if suffix := d.Derivs[0].(*syntax.Func); suffix.OldStyle {
+		c.oldStyleParams(def, suffix)
+	} else {
+		c.prototypeParams(def, suffix)
+	}
+	c.checkDefinedParams(def)
+	c.outsideScope(func() { c.defineFunction(&s, def) })
+
+	c.function = &function{def: def, symbol: d.Symbol}
+	for _, item := range def.Body.Items {
+		c.stmt(item)
+	}
+	c.resolveGotos()
+	c.function = nil
+	c.closeScope(scope{})
+}
+
+func (c *checker) defineFunction(s *specified, def *syntax.FuncDef) {
+	d := def.Declarator
+	h := c.declareFunction(s, d)
+	symbol := d.Symbol
+	if symbol.Defined && !symbol.InlineOnly {
+		c.fail(d, "redefinition of '%s'", d.Name)
+	}
+	if result := d.Type.Elem; result.Kind != types.Void && !result.IsComplete() {
+		c.fail(d, "'%s' returns the incomplete type '%s'", d.Name, result)
+	}
+	c.requireValueType(d, d.Type.Elem)
+	symbol.Defined, symbol.Def, symbol.Pos = true, def, d.At
+	symbol.InlineOnly = h.gnuInline && s.Inline && s.Storage == syntax.Extern && symbol.Linkage == syntax.ExternalLinkage
+}
+
+func (c *checker) checkDefinedParams(def *syntax.FuncDef) {
+	for _, param := range def.Params {
+		at := &syntax.Anchor{At: param.Pos}
+		param.Defined = true
+		c.requireValueType(at, param.Type)
+		c.finishObject(param)
+	}
+	def.VLAs = c.takeVLAs(0)
+	for _, size := range def.VLAs {
+		if size.X == nil {
+			c.fail(c.file.VLAs[size.VLA.ID], "'[*]' is not allowed in a function definition")
+		}
+	}
+}
+
+func (c *checker) prototypeParams(def *syntax.FuncDef, suffix *syntax.Func) {
+	for _, param := range suffix.Params {
+		d := param.Declarator
+		symbol := d.Symbol
+		if d.Type.Kind == types.Void {
+			continue
+		}
+		if symbol == nil {
+			c.violation(param, "a parameter of a definition needs a name")
+			symbol = c.newSymbol(syntax.ObjectSymbol, "", d.Type, param.At)
+			symbol.Param = true
+		}
+		def.Params = append(def.Params, symbol)
+	}
+}
+
+func (c *checker) oldStyleParams(def *syntax.FuncDef, suffix *syntax.Func) {
+	listed := make(map[string]bool, len(suffix.Params))
+	for _, param := range suffix.Params {
+		if listed[param.Declarator.Name] {
+			c.fail(param, "two parameters are named '%s'", param.Declarator.Name)
+		}
+		listed[param.Declarator.Name] = true
+	}
+	for _, declaration := range def.OldParams {
+		s := c.parameterSpecifiers(&declaration.Specs)
+		if len(declaration.Declarators) == 0 {
+			c.violation(declaration, "the declaration declares no parameter")
+		}
+		for _, d := range declaration.Declarators {
+			if c.parameter(s, d); !listed[d.Name] || d.Init != nil {
+				c.fail(d, "'%s' must be a parameter, without an initialiser", d.Name)
+			}
+		}
+	}
+	signature := def.Declarator.Type.Signature
+	signature.Defined = true
+	for _, param := range suffix.Params {
+		d := param.Declarator
+		if b := c.current(&c.names, d.Name); b != nil && b.symbol.Param {
+			d.Symbol = b.symbol
+		} else {
+			c.violation(d, "the type of '%s' defaults to 'int'", d.Name)
+			d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, types.Basic(types.Int))
+			d.Symbol.Param = true
+		}
+		d.Type = d.Symbol.Type
+		def.Params = append(def.Params, d.Symbol)
+		signature.Params = append(signature.Params, c.model.PromoteArgument(d.Type))
+	}
+	c.adoptPrototype(def)
+}
+
+// adoptPrototype lets an earlier prototype pass an old-style definition's arguments unpromoted, as gcc does.
+func (c *checker) adoptPrototype(def *syntax.FuncDef) {
+	earlier, own := c.linked[def.Declarator.Name], def.Declarator.Type.Signature
+	if earlier == nil || earlier.Kind != syntax.FunctionSymbol || len(earlier.Type.Signature.Params) != len(own.Params) {
+		return
+	}
+	for i, declared := range earlier.Type.Signature.Params {
+		if !types.Compatible(declared, own.Params[i]) && types.CompatibleUnqualified(declared, def.Params[i].Type) {
+			c.violation(def.Declarator, "the promoted parameter '%s' does not match the prototype", def.Params[i].Name)
+			own.Params[i] = declared
+		}
+	}
+}
+
+func (c *checker) resolveGotos() {
+	for _, jump := range c.function.gotos {
+		target, found := c.function.labels[jump.stmt.Label]
+		if !found {
+			c.fail(jump.stmt, "the label '%s' is not defined", jump.stmt.Label)
+			continue
+		}
+		if !target.barrier.encloses(jump.barrier) {
+			c.fail(jump.stmt, "jump into %s", target.barrier.what)
+		}
+		jump.stmt.Target, target.stmt.Used = target.stmt, true
+	}
+}
+
+// functionName returns the array that __func__ denotes.
+func (c *checker) functionName(at *syntax.Ident) *syntax.Symbol {
+	f := c.function
+	if f.name == nil {
+		text := &syntax.StringLit{Data: f.symbol.Name + "\x00"}
+		size := int64(len(text.Data))
+		t := types.ArrayOf(c.qualify(types.Basic(types.Char), types.Const), size)
+		text.At, text.Type, text.As, text.LValue = at.At, t, t, true
+		f.name = c.newSymbol(syntax.ObjectSymbol, "__func__", t, at.At)
+		f.name.Duration, f.name.Defined, f.name.Align = syntax.StaticDuration, true, 1
+		f.name.Init = &syntax.Initializer{Entries: []syntax.InitEntry{{Type: t, X: text}}, Size: size}
+	}
+	return f.name
+}

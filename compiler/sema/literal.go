@@ -1,0 +1,132 @@
+package sema
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+func (c *checker) intLit(e *syntax.IntLit) *types.Type {
+	n, err := cpp.ParseInteger(e.Text)
+	if err != nil {
+		if !errors.Is(err, cpp.ErrTooLarge) {
+			return c.fail(e, "%v", err)
+		}
+		c.violation(e, "%v", err)
+	}
+	if n.Base == 2 {
+		c.extension(e, "a binary constant")
+	}
+	e.Constness, e.Value.Lo = syntax.IntegerConstant, n.Value
+	for kind := types.Int + 2*types.Kind(n.Longs); kind <= types.ULongLong; kind++ {
+		t := types.Basic(kind)
+		signed := kind.Unsigned() != kind
+		if signed && n.Unsigned || !signed && !n.Unsigned && n.Base == 10 {
+			continue
+		}
+		if _, greatest := c.model.Range(t); n.Value <= greatest {
+			return t
+		}
+	}
+	c.violation(e, "the integer constant is too large for any signed type")
+	c.note(e, "gcc and clang give a decimal constant beyond long long different types")
+	return types.Basic(types.ULongLong)
+}
+
+func (c *checker) floatLit(e *syntax.FloatLit) *types.Type {
+	digits, t := e.Text, types.Basic(types.Double)
+	switch digits[len(digits)-1] | 0x20 {
+	case 'f':
+		digits, t = digits[:len(digits)-1], types.Basic(types.Float)
+	case 'l':
+		digits, t = digits[:len(digits)-1], types.Basic(types.LongDouble)
+	case 'i', 'j':
+		return c.unsupported(e, "imaginary constants are not supported")
+	}
+	format := c.model.Format(t)
+	value, err := format.Parse(digits)
+	if hexadecimal := len(digits) > 1 && digits[1]|0x20 == 'x'; err != nil || hexadecimal && !strings.ContainsAny(digits, "pP") {
+		return c.fail(e, "invalid floating constant '%.40s'", e.Text)
+	}
+	if format.IsInf(value) {
+		c.violation(e, "the floating constant exceeds the range of '%s'", t)
+	}
+	e.Constness, e.Value = syntax.ArithmeticConstant, value
+	return t
+}
+
+// elementType returns the type of the code units of a literal with the given prefix.
+func (c *checker) elementType(prefix string) *types.Type {
+	switch prefix {
+	case "L":
+		return c.model.WcharT
+	case "u":
+		return types.Basic(types.UShort)
+	case "U":
+		return types.Basic(types.UInt)
+	}
+	return types.Basic(types.Char)
+}
+
+// decode returns the code units of literals. They are valid until the next call.
+func (c *checker) decode(at syntax.Node, element *types.Type, spellings ...string) []uint32 {
+	c.units = c.units[:0]
+	for _, spelling := range spellings {
+		c.units = cpp.DecodeLiteral(c.units, spelling, int(c.model.Sizeof(element)), func(severity source.Severity, message string) {
+			c.report(severity, at.Pos(), "%s", message)
+		})
+	}
+	return c.units
+}
+
+func (c *checker) charLit(e *syntax.CharLit) *types.Type {
+	prefix := cpp.LiteralPrefix(e.Text)
+	t := c.elementType(prefix)
+	units := c.decode(e, t, e.Text)
+	if len(units) == 0 || prefix == "u8" {
+		return c.fail(e, "invalid character constant")
+	}
+	e.Constness, e.Value.Lo = syntax.IntegerConstant, c.model.Wrap(t, uint64(units[len(units)-1]))
+	if prefix == "" {
+		t = types.Basic(types.Int)
+	}
+	if len(units) == 1 {
+		return t
+	}
+	c.report(source.Warning, e.At, "the character constant has more than one character")
+	c.note(e, "the value of a constant of several characters is up to the compiler")
+	if prefix == "" {
+		var value uint64
+		for _, unit := range units {
+			value = value<<8 | uint64(unit)
+		}
+		e.Value.Lo = c.model.Wrap(t, value)
+	}
+	return t
+}
+
+func (c *checker) stringLit(e *syntax.StringLit) *types.Type {
+	prefix := ""
+	for _, piece := range e.Pieces {
+		if own := cpp.LiteralPrefix(piece); prefix == "" {
+			prefix = own
+		} else if own != "" && own != prefix {
+			c.fail(e, "string literals with the prefixes %s and %s cannot be joined", prefix, own)
+		}
+	}
+	element := c.elementType(prefix)
+	units, size := append(c.decode(e, element, e.Pieces...), 0), int(c.model.Sizeof(element))
+	var data strings.Builder
+	data.Grow(len(units) * size)
+	for _, unit := range units {
+		for i := range size {
+			data.WriteByte(byte(unit >> (8 * i)))
+		}
+	}
+	e.Data, e.LValue = data.String(), true
+	return types.ArrayOf(element, int64(len(units)))
+}

@@ -1,0 +1,169 @@
+// Package sema checks a syntax tree against the rules of C11 and annotates it in place.
+//
+// It makes one pass in source order and inserts no nodes. Afterwards, unless a
+// fatal diagnostic was reported, every expression has its type, the type that its
+// context converts it to and its value if it is constant; every name has its
+// symbol; and every initialiser is a flat list of stores.
+//
+// What gcc 12 refuses is an Error. A broken constraint that gcc lets pass is a
+// Violation, and so is undefined behaviour that shows at compile time. Hence a
+// file with no diagnostic worse than a Warning is strict C11, apart from names
+// that start with two underscores. An expression in error has the type Invalid,
+// which silences the errors that would follow from it.
+package sema
+
+import (
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Limits on sizes, in bytes, and on counts.
+const (
+	maxTypeSize        = 1 << 56 // so that offsets in bits fit an int64
+	maxObjectSize      = 1<<31 - 1
+	maxInitialisedSize = 256 << 20
+	maxAlignment       = 1 << 28
+	maxRangeEntries    = 1 << 21 // stores made by [a ... b] designators, in one file
+	maxErrors          = 100
+	maxWarnings        = 10_000 // of each severity
+)
+
+// Unit is a translation unit with all that the front end found out about it.
+type Unit struct {
+	// File is nil if preprocessing or parsing failed.
+	File        *syntax.File
+	Model       *types.Model
+	Set         *source.Set
+	Diagnostics source.Diagnostics
+}
+
+// Err returns the fatal diagnostics as a *source.Errors, or nil if the unit can be compiled.
+func (u *Unit) Err() error { return u.Diagnostics.Err(u.Set) }
+
+// Check annotates unit.File, which must be fresh from the parser, and appends to unit.Diagnostics.
+func Check(unit *Unit) {
+	c := &checker{
+		unit: unit, file: unit.File, model: unit.Model,
+		names:   namespace{visible: make(map[string]*binding, 2*len(unit.File.Decls))},
+		tags:    namespace{visible: map[string]*binding{}},
+		linked:  make(map[string]*syntax.Symbol, len(unit.File.Decls)),
+		pointer: map[*types.Type]*types.Type{},
+	}
+	for _, decl := range c.file.Decls {
+		c.stmt(decl)
+	}
+	for _, symbol := range c.file.Symbols {
+		if symbol.Linkage != syntax.NoLinkage {
+			c.finishSymbol(symbol)
+		}
+	}
+}
+
+type checker struct {
+	unit     *Unit
+	file     *syntax.File
+	model    *types.Model
+	reported [source.Warning + 1]int
+
+	names, tags namespace
+	depth       int                       // of the current scope; 0 is the file's
+	linked      map[string]*syntax.Symbol // all names with linkage, visible or not
+	history     map[*syntax.Symbol]*history
+	function    *function // nil outside a body
+
+	pack        int // the #pragma pack in force
+	unevaluated int // above 0 inside sizeof and its like
+	inPrototype bool
+	// vlas collects the variable sizes of the declarators being checked.
+	vlas []syntax.VariableSize
+
+	pointer      map[*types.Type]*types.Type // from each type to its pointer type
+	qualified    map[qualifiedType]*types.Type
+	freeSymbols  []syntax.Symbol
+	freeBindings []binding
+	units        []uint32 // scratch for literals
+	steps        []initStep
+	levels       []initLevel
+	rangeEntries int64
+}
+
+// report adds a diagnostic. System headers may bend the rules.
+func (c *checker) report(severity source.Severity, pos source.Pos, format string, arguments ...any) {
+	limit := maxErrors
+	if !severity.Fatal() {
+		if limit = maxWarnings; c.unit.Set.InSystemHeader(pos) {
+			return
+		}
+	}
+	for _, argument := range arguments {
+		if t, ok := argument.(*types.Type); ok && c.reported[source.Error]+c.reported[source.Unsupported] > 0 && isTainted(t) {
+			return
+		}
+	}
+	if c.reported[severity]++; c.reported[severity] <= limit {
+		c.unit.Diagnostics.Add(severity, pos, format, arguments...)
+	}
+}
+
+// isTainted reports whether t stems from something for which an error was reported.
+func isTainted(t *types.Type) bool {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t.Kind == types.Invalid
+}
+
+// fail reports an error, unless one of the arguments is a type in error, and returns the Invalid type.
+func (c *checker) fail(n syntax.Node, format string, arguments ...any) *types.Type {
+	c.report(source.Error, n.Pos(), format, arguments...)
+	return types.Basic(types.Invalid)
+}
+
+func (c *checker) unsupported(n syntax.Node, format string, arguments ...any) *types.Type {
+	c.report(source.Unsupported, n.Pos(), format, arguments...)
+	return types.Basic(types.Invalid)
+}
+
+func (c *checker) violation(n syntax.Node, format string, arguments ...any) {
+	c.report(source.Violation, n.Pos(), format, arguments...)
+}
+
+func (c *checker) extension(n syntax.Node, what string) {
+	c.report(source.Extension, n.Pos(), "%s is a GNU extension", what)
+}
+
+func (c *checker) note(n syntax.Node, message string) {
+	c.file.Notes = append(c.file.Notes, syntax.Note{Pos: n.Pos(), Message: message})
+}
+
+// pointerTo and qualify are the constructors of package types, without their allocations.
+func (c *checker) pointerTo(elem *types.Type) *types.Type {
+	pointer := c.pointer[elem]
+	if pointer == nil {
+		pointer = types.PointerTo(elem)
+		c.pointer[elem] = pointer
+	}
+	return pointer
+}
+
+type qualifiedType struct {
+	base *types.Type
+	qual types.Qualifiers
+}
+
+func (c *checker) qualify(t *types.Type, qual types.Qualifiers) *types.Type {
+	if qual == 0 {
+		return t
+	}
+	key := qualifiedType{t, qual}
+	result := c.qualified[key]
+	if result == nil {
+		if c.qualified == nil {
+			c.qualified = map[qualifiedType]*types.Type{}
+		}
+		result = t.Qualified(qual)
+		c.qualified[key] = result
+	}
+	return result
+}

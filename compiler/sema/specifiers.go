@@ -1,0 +1,179 @@
+package sema
+
+import (
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// specified is what declaration specifiers say about each of their declarators.
+type specified struct {
+	*syntax.Specifiers
+	base    *types.Type
+	alignas int64
+	attributes
+}
+
+// specifiers resolves specs. alone says that no declarator follows.
+func (c *checker) specifiers(specs *syntax.Specifiers, alone bool) specified {
+	s := specified{Specifiers: specs}
+	switch spec := specs.Type.(type) {
+	case nil:
+		c.violation(specs, "the type defaults to 'int'")
+		s.base = types.Basic(types.Int)
+	case *syntax.BasicType:
+		if s.base = types.Basic(spec.Kind); spec.Kind.Signed() == types.Int128 {
+			c.extension(spec, "__int128")
+		}
+	case *syntax.TypedefName:
+		s.base = c.typedefName(spec)
+	case *syntax.RecordType:
+		s.base = c.recordType(spec, alone && specs.Qual == 0 && specs.Storage == syntax.NoStorage)
+	case *syntax.EnumType:
+		s.base = c.enumType(spec)
+	case *syntax.Typeof:
+		s.base = c.typeof(spec)
+	}
+	s.base = c.applyQualifiers(specs, s.base, specs.Qual)
+	for _, alignas := range specs.Alignas {
+		if alignas.Of != nil {
+			s.alignas = max(s.alignas, c.alignof(alignas, c.unevaluatedTypeName(alignas.Of)))
+		} else {
+			s.alignas = max(s.alignas, c.alignment(alignas.X))
+		}
+	}
+	c.readAttributes(&s.attributes, specs.Attributes)
+	return s
+}
+
+func (c *checker) applyQualifiers(at syntax.Node, t *types.Type, qual types.Qualifiers) *types.Type {
+	if qual == 0 {
+		return t
+	}
+	if t.Kind == types.Function {
+		c.violation(at, "a function type cannot be qualified")
+	}
+	if inner := t.Innermost(); qual&types.Restrict != 0 && (inner.Kind != types.Pointer || inner.Elem.Kind == types.Function) {
+		c.fail(at, "'restrict' needs a pointer to an object, not '%s'", t)
+	}
+	return c.qualify(t, qual)
+}
+
+// onlyType refuses the specifiers that make no sense for what is being declared.
+func (c *checker) onlyType(specs *syntax.Specifiers, allowed syntax.Storage, what string) {
+	if specs.Storage != syntax.NoStorage && specs.Storage != allowed || specs.ThreadLocal {
+		c.fail(specs, "%s cannot have this storage class", what)
+	}
+	c.noFunctionSpecifiers(specs, what)
+}
+
+func (c *checker) noFunctionSpecifiers(specs *syntax.Specifiers, what string) {
+	if specs.Inline || specs.Noreturn {
+		c.violation(specs, "%s cannot be 'inline' or '_Noreturn'", what)
+	}
+}
+
+func (c *checker) noAlignas(specs *syntax.Specifiers, what string) {
+	if len(specs.Alignas) > 0 {
+		c.fail(specs.Alignas[0], "%s cannot have an alignment specifier", what)
+	}
+}
+
+// alignment evaluates the operand of _Alignas or aligned. It is 0 if it has no effect.
+func (c *checker) alignment(e syntax.Expr) int64 {
+	align, _ := c.integerConstant(e, "an alignment")
+	if align < 0 || align&(align-1) != 0 || align > maxAlignment {
+		c.fail(e, "the alignment %d is not a power of two up to %d", align, maxAlignment)
+		return 0
+	}
+	return align
+}
+
+// declaredAlign returns the least alignment that a declaration of type t asks for, or 0.
+func (c *checker) declaredAlign(at syntax.Node, s *specified, t *types.Type) int64 {
+	if s.alignas != 0 && s.alignas < c.model.Alignof(t) {
+		c.fail(at, "'_Alignas' cannot reduce the alignment of '%s'", t)
+	}
+	return max(s.alignas, s.aligned)
+}
+
+func (c *checker) typedefName(spec *syntax.TypedefName) *types.Type {
+	b := c.names.visible[spec.Name]
+	if b == nil {
+		t := c.predeclaredType(spec.Name)
+		if spec.Name[1] == 'F' {
+			c.extension(spec, spec.Name)
+		}
+		spec.Symbol = c.newSymbol(syntax.TypedefSymbol, spec.Name, t, source.NoPos)
+		return t
+	}
+	if spec.Symbol = b.symbol; b.symbol.Kind != syntax.TypedefSymbol {
+		return c.fail(spec, "'%s' is not a type", spec.Name)
+	}
+	return b.t
+}
+
+// predeclaredType gives the types of syntax.PredeclaredTypes.
+func (c *checker) predeclaredType(name string) *types.Type {
+	switch name {
+	case "__builtin_va_list":
+		return c.model.VaList
+	case "__int128_t":
+		return types.Basic(types.Int128)
+	case "__uint128_t":
+		return types.Basic(types.UInt128)
+	case "_Float32":
+		return types.Basic(types.Float)
+	case "_Float64", "_Float32x":
+		return types.Basic(types.Double)
+	}
+	if name == "_Float64x" || c.model.LongDouble == softfloat.Binary128 {
+		return types.Basic(types.LongDouble)
+	}
+	return types.Basic(types.Float128)
+}
+
+func (c *checker) typeof(spec *syntax.Typeof) *types.Type {
+	if spec.Of != nil {
+		t := c.typeName(spec.Of)
+		c.vlas = append(c.vlas, spec.Of.VLAs...)
+		return t
+	}
+	t := c.unevaluatedExpr(spec.X)
+	if designatesBitField(spec.X) {
+		return c.fail(spec, "'typeof' applied to a bit-field")
+	}
+	if t.IsVariablyModified() {
+		c.markEvaluated(spec.X)
+		c.vlas = append(c.vlas, syntax.VariableSize{X: spec.X})
+	}
+	return t
+}
+
+// typeName resolves a type name that is no compound literal's.
+func (c *checker) typeName(name *syntax.TypeName) *types.Type {
+	c.noAlignas(&name.Specs, "a type name")
+	c.alignedTypeName(name)
+	return name.Type
+}
+
+// alignedTypeName resolves a type name, and returns the alignment that it asks for.
+func (c *checker) alignedTypeName(name *syntax.TypeName) int64 {
+	vlas := len(c.vlas)
+	c.onlyType(&name.Specs, syntax.NoStorage, "a type name")
+	s := c.specifiers(&name.Specs, false)
+	name.Type = c.derive(c.applyMode(s.base, s.mode), name.Derivs, ordinaryPlace)
+	if s.aligned != 0 {
+		name.Type = name.Type.Aligned(s.aligned)
+	}
+	name.VLAs = c.takeVLAs(vlas)
+	return c.declaredAlign(name, &s, name.Type)
+}
+
+func (c *checker) unevaluatedTypeName(name *syntax.TypeName) *types.Type {
+	c.unevaluated++
+	t := c.typeName(name)
+	c.unevaluated--
+	return t
+}
