@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/pass"
@@ -26,12 +27,16 @@ type Config struct {
 	// AfterPass sees the module after lowering and after each enabled pass on
 	// the IR. It must neither change nor keep it.
 	AfterPass func(pass string, m *ir.Module)
+	// AfterMachinePass sees each function after each enabled pass of the back end.
+	AfterMachinePass func(pass string, u *backend.Unit)
 	// Amend and AmendMachine run as the last part of each pass, for each
-	// function. A test makes a pass faulty with them; a view can watch machine code.
+	// function. A test makes a pass faulty with them.
 	Amend        func(pass string, f *ir.Func)
 	AmendMachine func(pass string, f *mach.Func)
 	// RuleFired learns the name of each algebraic rule as it is applied.
 	RuleFired func(rule string)
+	// Memory, if set, carries working memory from one compilation to the next.
+	Memory *backend.Memory
 }
 
 // A toggle is a setting with the flags that turn it on and off.

@@ -26,6 +26,7 @@ func main() {
 		// Shrinking.
 
 		// Compiling.
+		codeCommand(),
 
 		// Campaigns.
 	)
