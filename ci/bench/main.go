@@ -22,6 +22,7 @@ func main() {
 		faultyCompilerCommand(),
 
 		// Generating.
+		generatorCommand(),
 
 		// Shrinking.
 

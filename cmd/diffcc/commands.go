@@ -10,6 +10,7 @@ func commands() []*cobra.Command {
 		// Shrinking.
 
 		// Generating.
+		genCommand(),
 
 		// Interpreting.
 

@@ -1,0 +1,150 @@
+// Package gen turns a stream of choices into a C program that is strictly valid,
+// does nothing undefined, depends on nothing that C leaves open, and ends soon.
+//
+// It generates freely and repairs by running. Rules write a draft in bare C, in
+// which loop bounds, lifetimes, aliasing, initialisation and constant
+// expressions are right by construction, but arithmetic is unguarded. The checked
+// interpreter runs the draft and lists each operation that went wrong on the
+// program's inputs. Only those are repaired, in the typed tree, and a second run
+// of the printed text confirms the result and gives its output.
+//
+// A program is a few suites of small, independent units. A unit is a function
+// that a driver calls on many inputs which the compiler cannot see; the program
+// prints one line for each, with its name and a hash of all that it computed.
+package gen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/lower"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/oracle/interp"
+)
+
+// Sizes count statements.
+const (
+	DefaultSize = 1000
+	MaxSize     = 1_000_000
+)
+
+// Options say what kind of program to generate.
+type Options struct {
+	// Size is how many statements to write; those that are open by then are
+	// still finished. Zero means DefaultSize.
+	Size int
+	// Features are the constructs that may be used. The zero value is the base.
+	Features Features
+	// Model is the target's data model. Nil means amd64.
+	Model *types.Model
+	// Split asks for a test of the calling convention: a program in two parts,
+	// as PrintSplit lays it out.
+	Split bool
+}
+
+// Program is a generated program, and what the run that confirmed it showed.
+type Program struct {
+	Text string
+	// Output is what it must print.
+	Output string
+	// Status is what it must exit with: 0, unless it is a variant of a user's program.
+	Status int
+	// Unit is Text after analysis.
+	Unit *sema.Unit
+	// Discarded counts the drafts that could not be repaired before this one.
+	Discarded int
+}
+
+// FileName is what a program is called in diagnostics.
+const FileName = "program.c"
+
+// Limits on the work that one program gets.
+const (
+	maxAttempts = 8
+	// A standard repair needs one round. Where the features allow none, the
+	// repairs change values, and so may bring new faults to light.
+	maxRepairs        = 16
+	stepsPerStatement = 200_000
+)
+
+// Generate returns the program that the choices describe. It depends on them, on
+// the options and on the version of this package, and on nothing else.
+func Generate(choices *Choices, options Options) (*Program, error) {
+	if options.Size < 0 || options.Size > MaxSize {
+		return nil, fmt.Errorf("the size must be from 1 to %d, not %d", MaxSize, options.Size)
+	}
+	if options.Size == 0 {
+		options.Size = DefaultSize
+	}
+	if options.Model == nil {
+		options.Model = types.AMD64()
+	}
+	return retry(func() (*Program, error) { return attempt(choices, options) })
+}
+
+// retry returns the first program that comes out well, and counts the others.
+func retry(try func() (*Program, error)) (*Program, error) {
+	var err error
+	for discarded := range maxAttempts {
+		var program *Program
+		if program, err = try(); err == nil {
+			program.Discarded = discarded
+			return program, nil
+		}
+	}
+	return nil, fmt.Errorf("the generator discarded %d drafts in a row; the last: %w", maxAttempts, err)
+}
+
+// attempt writes a draft, and repairs it until it runs clean.
+func attempt(choices *Choices, options Options) (*Program, error) {
+	g := draft(choices, options)
+	current := newPage(g.chunks)
+	repairs := repairer{features: g.features, model: g.model, static: g.static()}
+	for round := range maxRepairs {
+		unit, err := analyze(current.text, options.Model)
+		if err != nil {
+			return nil, err
+		}
+		result, err := judge(unit, nil, interp.Options{Repair: true, Steps: int64(options.Size+100) * stepsPerStatement})
+		if err != nil {
+			return nil, err
+		}
+		if round > 0 && len(result.Sites) == 0 {
+			return &Program{Text: current.text, Output: string(result.Stdout), Unit: unit}, nil
+		}
+		helpers := repairs.apply(unit.File, result.Sites)
+		current = layOut(append(helpers, current.pieces(unit.File)...), options.Split)
+	}
+	return nil, errors.New("its repairs did not settle")
+}
+
+// analyze accepts only strict C11.
+func analyze(text string, model *types.Model) (*sema.Unit, error) {
+	unit := compiler.Analyze(FileName, text, compiler.Options{Model: model})
+	if faults := unit.Diagnostics.AtLeast(source.Extension); len(faults) > 0 {
+		return nil, &source.Errors{Set: unit.Set, List: faults}
+	}
+	return unit, nil
+}
+
+// judge runs a program, which must exit and lean on nothing that C leaves open.
+func judge(unit *sema.Unit, probe func(syntax.Node) (int, bool), options interp.Options) (*interp.Result, error) {
+	module := lower.File(unit.File, unit.Model, lower.Options{Checked: true, Probe: probe})
+	result := interp.Run(context.Background(), module, options)
+	switch {
+	case result.Stop != nil:
+		return nil, problemAt(unit, result.Stop.Pos, result.Stop.Message)
+	case len(result.Notes) > 0:
+		return nil, problemAt(unit, result.Notes[0].Pos, result.Notes[0].Message)
+	}
+	return result, nil
+}
+
+func problemAt(unit *sema.Unit, pos source.Pos, message string) error {
+	return &source.Errors{Set: unit.Set, List: source.Diagnostics{{Severity: source.Error, Pos: pos, Message: message}}}
+}

@@ -1,0 +1,150 @@
+package gen
+
+import (
+	"strconv"
+	"strings"
+)
+
+// typeNamed returns the type that a name in an idiom stands for, or nil.
+func (in *instance) typeNamed(name string) *ctype {
+	g, t := in.g, in.t
+	drawn := func(draw func() *ctype) *ctype {
+		if in.others[name] == nil {
+			in.others[name] = draw()
+		}
+		return in.others[name]
+	}
+	switch name {
+	case "T": // the instance's own type
+		return t
+	case "U", "S": // its unsigned and its signed twin
+		return g.types.sized(t.bits, name == "S")
+	case "X": // twice as wide, where that exists
+		return g.types.sized(2*t.bits, t.signed)
+	case "XU", "XS":
+		return g.types.sized(2*t.bits, name == "XS")
+	case "N": // narrower, where that exists
+		return drawn(func() *ctype { return g.types.sized(t.bits>>pick(g.Choices, 1, 1, 2), t.signed != g.chance(30)) })
+	case "NU", "NS":
+		return g.types.sized(in.typeNamed("N").bits, name == "NS")
+	case "A", "A2": // any integer type
+		return drawn(g.anyInteger)
+	case "F", "F2": // any floating type
+		return drawn(func() *ctype {
+			if g.suite.theme.class == floating && g.chance(50) {
+				return g.suite.theme
+			}
+			return g.anyFloat()
+		})
+	case "INT":
+		return g.types.int
+	case "BOOL":
+		return g.types.boolean
+	case "BYTE":
+		return g.types.sized(8, false)
+	}
+	return nil
+}
+
+func (in *instance) hole(name string) term {
+	if name != "" && '0' <= name[0] && name[0] <= '9' {
+		return term{text: name, constant: true}
+	}
+	x, known := in.holes[name]
+	if !known {
+		x = in.fill(name)
+		in.holes[name] = x
+	}
+	return x
+}
+
+// fill draws what a hole stands for. Lower-case names are variable, upper-case ones constant.
+func (in *instance) fill(name string) term {
+	g, t := in.g, in.t
+	switch name {
+	case "a", "b", "c", "d":
+		return in.variable("T")
+	case "u", "v":
+		return in.variable("U")
+	case "s", "r":
+		return in.variable("S")
+	case "x", "y":
+		return in.variable("N")
+	case "i", "j":
+		return in.variable("A")
+	case "f", "g":
+		return in.variable("F")
+	case "p", "q": // 0 or 1
+		return in.keep(term{text: g.comparison(g.suite.theme, 0), t: pick(g.Choices, g.types.int, g.types.boolean)})
+	case "n", "m": // a shift count
+		return in.keep(term{text: g.selector(max(t.bits, 8)), t: g.types.int})
+	case "k": // a constant that only a later pass sees
+		return term{text: g.temporary(t, g.constant(t)), t: t}
+	}
+	constant := func(t *ctype, value uint64) term { return term{g.literal(t, value), t, true} }
+	number := func(value int) term { return term{text: strconv.Itoa(value), constant: true} }
+	switch kind := strings.TrimRight(name, "23"); kind {
+	case "K":
+		return term{g.constant(t), t, true}
+	case "NK": // one that fits the narrower type
+		return constant(t, in.typeNamed("N").wrap(g.boundary(in.typeNamed("N").bits)))
+	case "D": // a divisor
+		return term{g.divisor(t), t, true}
+	case "Z": // a small number
+		return number(g.between(2, 9))
+	case "I": // a shift count
+		return number(g.shiftAmount(t.bits))
+	case "B": // one that is a whole number of bytes
+		return number(8 * g.below(t.bits/8))
+	case "P": // a power of two
+		return constant(t, 1<<g.between(1, t.bits-2))
+	case "LOW": // the bits below P, and the rest
+		return in.combine(in.hole("P"), "-", number(1))
+	case "HIGH":
+		return term{g.cast(t, "~"+in.hole("LOW").text), t, true}
+	case "ONE":
+		return constant(in.typeNamed("U"), 1)
+	case "ALL":
+		return constant(t, ^uint64(0))
+	case "SIGN":
+		return constant(t, 1<<(t.bits-1))
+	case "MAX":
+		return constant(t, t.greatest())
+	case "MIN":
+		return constant(t, t.least())
+	case "UMAX":
+		return constant(in.typeNamed("U"), ^uint64(0))
+	case "NMAX":
+		return constant(t, in.typeNamed("N").greatest())
+	case "NMIN":
+		return constant(t, in.typeNamed("N").least())
+	case "BYTES": // the low byte of each pair
+		return constant(in.typeNamed("U"), 0x00ff00ff00ff00ff)
+	case "W": // widths
+		return number(t.bits)
+	case "TOP":
+		return number(t.bits - 1)
+	case "HALF":
+		return number(t.bits / 2)
+	case "XW": // how much wider X is
+		return number(in.typeNamed("X").bits - t.bits)
+	case "ZERO", "UNIT", "TWO", "QUARTER": // floating constants
+		value := map[string]float64{"ZERO": 0, "UNIT": 1, "TWO": 2, "QUARTER": 0.25}[kind]
+		return term{floatLiteral(t, value), t, true}
+	}
+	panic("gen: an idiom has the unknown hole " + strconv.Quote(name))
+}
+
+// variable draws an operand that differs from the instance's others.
+func (in *instance) variable(typeName string) term {
+	g, t := in.g, in.typeNamed(typeName)
+	taken := make([]string, 0, len(in.holes))
+	for _, x := range in.holes {
+		taken = append(taken, x.text)
+	}
+	x := g.unlike(func() string { return g.inner(t, in.depth) }, taken...)
+	if len(x) > 24 || !isName(x) && g.chance(in.spill) && x[0] == '(' {
+		x = g.temporary(t, x)
+	}
+	return term{text: x, t: t}
+}

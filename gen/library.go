@@ -1,0 +1,245 @@
+package gen
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+func libraryRules() []rule {
+	return []rule{
+		{name: "string literal", weight: 10, needs: Strings, write: (*generator).stringLiteral},
+		{name: "wide string", weight: 4, needs: Unicode, write: (*generator).wideString},
+		{name: "block functions", weight: 25, needs: Library, runs: 8, write: (*generator).blockFunctions},
+		{name: "copy of a value", weight: 10, needs: Library, write: (*generator).copyValue},
+		{name: "string functions", weight: 30, needs: Library, runs: 16, write: (*generator).stringFunctions},
+		{name: "abs", weight: 8, needs: Library, write: (*generator).absolute},
+		{name: "heap", weight: 7, needs: Library, runs: 16, write: (*generator).heap},
+	}
+}
+
+// libraryCall returns a call to a standard function, which it declares on first use.
+func (g *generator) libraryCall(name string, arguments ...string) string {
+	if g.once(name) {
+		g.global("%s;", strings.ReplaceAll(strings.Replace(prototype(name), "(", name+"(", 1), "size_t", g.model.SizeT.Kind.String()))
+	}
+	return name + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// prototype returns the type of a standard function.
+func prototype(name string) string {
+	switch name {
+	case "memcpy", "memmove":
+		return "void *(void *, const void *, size_t)"
+	case "memset":
+		return "void *(void *, int, size_t)"
+	case "memchr":
+		return "void *(const void *, int, size_t)"
+	case "memcmp":
+		return "int (const void *, const void *, size_t)"
+	case "strlen":
+		return "size_t (const char *)"
+	case "strcpy", "strcat":
+		return "char *(char *, const char *)"
+	case "strncpy", "strncat":
+		return "char *(char *, const char *, size_t)"
+	case "strcmp":
+		return "int (const char *, const char *)"
+	case "strncmp":
+		return "int (const char *, const char *, size_t)"
+	case "strchr", "strrchr":
+		return "char *(const char *, int)"
+	case "snprintf":
+		return "int (char *, size_t, const char *, ...)"
+	case "abs":
+		return "int (int)"
+	case "labs":
+		return "long (long)"
+	case "llabs":
+		return "long long (long long)"
+	case "malloc":
+		return "void *(size_t)"
+	case "calloc":
+		return "void *(size_t, size_t)"
+	case "free":
+		return "void (void *)"
+	}
+	panic("gen: no prototype for " + name)
+}
+
+// text returns a string literal of a few letters, so few that words often agree.
+func (g *generator) text(length int) string {
+	letters := make([]byte, length)
+	for i := range letters {
+		letters[i] = "aabcz"[g.below(5)]
+	}
+	return `"` + string(letters) + `"`
+}
+
+// character returns one character as it may be spelled between quotes.
+func (g *generator) character() string {
+	return pick(g.Choices, "q", "z", " ", `\n`, `\t`, `\\`, `\'`, `\"`, `\a`, `\?`, `\000`, fmt.Sprintf(`\%03o`, g.below(256)))
+}
+
+// stringLiteral reads a literal with escapes, directly or as an array's initialiser.
+func (g *generator) stringLiteral() {
+	length, literal := g.between(1, 7), `"`
+	for range length {
+		literal += g.character() + pick(g.Choices, "", "", "", `" "`)
+	}
+	if g.chance(30) {
+		literal += fmt.Sprintf(`\x%x`, g.below(256))
+		length++
+	}
+	literal += `"`
+	if g.chance(35) {
+		g.observe(g.types.char, literal+"["+g.selector(length+1)+"]")
+		g.observe(g.types.int, "'"+g.character()+"'")
+		return
+	}
+	// An array of the exact length has no room for the terminator.
+	t := arrayOf(pick(g.Choices, g.types.char, g.types.sized(8, false)), length+pick(g.Choices, 1, 0, 5))
+	g.declare(&variable{name: g.temporary(t, literal), t: t})
+}
+
+func (g *generator) wideString() {
+	prefix := pick(g.Choices, "L", "u", "U", "u8")
+	length, literal := g.between(1, 5), prefix+`"`
+	for range length {
+		literal += pick(g.Choices, "q", `\u00e9`, `\u20ac`, `\U0001f600`, `\101`, `\n`) + pick(g.Choices, "", "", `" "`)
+	}
+	literal += `"`
+	g.observe(g.types.size, "sizeof "+literal)
+	g.observe(g.types.unsigned, literal+"["+g.selector(length)+"]")
+	if prefix != "u8" {
+		g.observe(g.types.unsigned, prefix+"'"+pick(g.Choices, "q", `\u20ac`, `\xff`)+"'")
+	}
+}
+
+// observeSign observes whether a comparison function's result is below, at or above zero.
+func (g *generator) observeSign(call string) {
+	g.observe(g.types.int, binary(call, pick(g.Choices, "==", "!=", "<", ">"), "0"))
+}
+
+// blockFunctions moves, fills and compares whole elements of integer arrays.
+func (g *generator) blockFunctions() {
+	elem := g.likelyInteger()
+	t := arrayOf(elem, shortLoop)
+	first, second := g.localAggregate(t, true), g.localAggregate(t, false)
+	const half = shortLoop / 2
+	at := func(v *variable) string {
+		return pick(g.Choices, v.name, v.name+" + "+strconv.Itoa(g.below(half)), v.name+" + "+g.selector(half))
+	}
+	for range g.between(1, 3) {
+		size := pick(g.Choices, strconv.Itoa(g.between(1, half)), g.selector(half+1)) + " * sizeof " + first.name + "[0]"
+		switch g.below(5) {
+		case 0:
+			g.line("%s;", g.libraryCall("memcpy", at(second), at(first), size))
+		case 1:
+			g.line("%s;", g.libraryCall("memmove", at(first), at(first), size))
+		case 2:
+			g.line("%s;", g.libraryCall("memset", at(first), pick(g.Choices, "0", g.atom(g.types.int)), size))
+		case 3:
+			g.observeSign(g.libraryCall("memcmp", at(first), at(second), size))
+		default:
+			g.observe(g.types.int, binary(g.libraryCall("memchr", at(first), pick(g.Choices, "0", "255"), size), "!=", "0"))
+		}
+	}
+}
+
+// copyValue reinterprets an integer's bytes, or some of them, through memcpy.
+func (g *generator) copyValue() {
+	from, to := g.likelyInteger(), g.anyInteger()
+	source, target := g.temporary(from, g.value(from)), g.temporary(to, g.atom(to))
+	size := min(from.bits, to.bits) / 8
+	offset := strconv.Itoa(g.below(from.bits/8 - size + 1))
+	g.line("%s;", g.libraryCall("memcpy", "&"+target, "(char *)&"+source+" + "+offset, strconv.Itoa(size)))
+	g.deliver(to, target)
+}
+
+// stringFunctions works on a buffer whose text a compiler can partly follow.
+func (g *generator) stringFunctions() {
+	const room, longest = 32, 5
+	buffer := g.temporary(arrayOf(g.types.char, room), g.text(g.below(longest)))
+	other := func() string {
+		return pick(g.Choices, g.text(g.below(longest)), "&"+g.text(longest)+"["+g.selector(longest)+"]")
+	}
+	count := func() string { return pick(g.Choices, strconv.Itoa(g.between(1, longest)), g.selector(longest)) }
+	// At most four steps add at most longest characters each, which leaves room.
+	for range g.between(1, 4) {
+		switch g.below(10) {
+		case 0:
+			g.observe(g.types.size, g.libraryCall("strlen", pick(g.Choices, buffer, other())))
+		case 1:
+			g.line("%s;", g.libraryCall("strcpy", buffer, other()))
+		case 2:
+			g.line("%s;", g.libraryCall("strcat", buffer, other()))
+		case 3:
+			g.line("%s;", g.libraryCall(pick(g.Choices, "strncat", "strncpy"), buffer, other(), count()))
+		case 4:
+			g.observeSign(g.libraryCall("strcmp", buffer, other()))
+		case 5:
+			g.observeSign(g.libraryCall("strncmp", other(), buffer, count()))
+		case 6:
+			found := g.temporary(pointerTo(g.types.char), g.libraryCall(pick(g.Choices, "strchr", "strrchr"), buffer, pick(g.Choices, "'a'", "'z'", "0")))
+			g.line("if (%s) {", found)
+			g.observe(g.types.int, binary(found, "-", buffer))
+			g.line("}")
+		case 7:
+			g.line("%s[%s] = %s;", buffer, count(), pick(g.Choices, "0", "'b'"))
+		case 8:
+			format := pick(g.Choices, `"%d"`, `"%x"`, `"%hhd"`, `"%3d"`, `"%o"`)
+			t := g.types.unsigned
+			if strings.Contains(format, "d") {
+				t = g.types.int
+			}
+			g.observe(g.types.int, g.libraryCall("snprintf", buffer, count(), format, g.cast(t, g.expression(t, g.below(2)))))
+		default:
+			g.observe(g.types.int, binary(g.libraryCall("strlen", buffer), pick(g.Choices, "==", ">"), strconv.Itoa(g.below(longest))))
+		}
+	}
+	g.observe(g.types.char, buffer+"["+g.selector(shortLoop)+"]")
+	g.observe(g.types.size, g.libraryCall("strlen", buffer))
+}
+
+// absolute calls abs or its kin on a value that is not the least of its type.
+func (g *generator) absolute() {
+	which := g.below(3)
+	t := []*ctype{g.types.int, g.types.integers[8], g.types.integers[6]}[which]
+	x := pick(g.Choices, binary(g.cast(t, g.atom(t)), "/", "2"), g.cast(g.types.sized(16, g.chance(70)), g.atom(t)))
+	call := g.libraryCall([]string{"abs", "labs", "llabs"}[which], pick(g.Choices, x, "-"+x))
+	if g.has(idiomFeatures) && g.chance(60) {
+		call = g.instantiate(pick(g.Choices, testIdioms[:]...), t, 1, g.temporary(t, call))
+	}
+	g.deliver(t, call)
+}
+
+// heap uses a block from malloc or calloc as an array, or as a struct that ends in one.
+func (g *generator) heap() {
+	t, block := arrayOf(g.likelyScalar(), g.between(1, 4)), g.fresh("block")
+	elements, size := block, strconv.Itoa(t.length)+" * sizeof("+t.elem.String()+")"
+	declaration := pointerTo(t.elem).declare(block)
+	if g.has(Structs) && g.chance(40) {
+		tag := "struct " + g.fresh("Flexible")
+		g.global("%s { %s; %s[]; };", tag, g.anyInteger().declare("head"), t.elem.declare("tail"))
+		elements, size, declaration = block+"->tail", "sizeof("+tag+") + "+size, tag+" *"+block
+	}
+	zeroed := t.elem.class == integer && g.chance(50)
+	if zeroed && g.chance(50) {
+		g.line("%s = %s;", declaration, g.libraryCall("calloc", "1", size))
+		g.line("if (%s) {", block)
+	} else {
+		g.line("%s = %s;", declaration, g.libraryCall("malloc", size))
+		g.line("if (%s) {", block)
+		if zeroed {
+			g.line("%s;", g.libraryCall("memset", block, "0", size))
+		} else {
+			g.eachLeaf(place{elements, t}, "0", func(leaf place, _ string) { g.line("%s = %s;", leaf.text, g.atom(leaf.t)) })
+		}
+	}
+	v := &variable{name: elements, t: t}
+	g.line("%s;", g.anyUpdate(g.leaf(v)))
+	g.observeVariable(v)
+	g.line("%s;", g.libraryCall("free", block))
+	g.line("}")
+}

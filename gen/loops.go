@@ -1,0 +1,224 @@
+package gen
+
+import "strconv"
+
+// shortLoop bounds the trips of most loops. It is also the length of a suite's arrays.
+const shortLoop = 8
+
+func loopRules() []rule {
+	return []rule{
+		{name: "counted loop", weight: 30, nests: true, runs: shortLoop, write: (*generator).countedLoop},
+		{name: "induction", weight: 22, needs: Loops, nests: true, runs: shortLoop, write: (*generator).inductionLoop},
+		{name: "do loop", weight: 6, needs: Loops, nests: true, runs: shortLoop, write: (*generator).doLoop},
+		{name: "recurrence", weight: 14, runs: shortLoop, write: (*generator).recurrence},
+		{name: "rotation", weight: 5, runs: shortLoop, write: (*generator).rotation},
+		{name: "draining loop", weight: 9, needs: idiomFeatures, runs: 64, write: (*generator).drainingLoop},
+		{name: "invariant branch", weight: 7, nests: true, runs: shortLoop, write: (*generator).splittableLoop},
+		{name: "duff's device", weight: 4, needs: Switch, nests: true, runs: shortLoop, write: (*generator).duffsDevice},
+		{name: "goto web", weight: 7, needs: Goto, nests: true, runs: shortLoop, write: (*generator).gotoWeb},
+	}
+}
+
+// repeated runs write with the cost of what it writes multiplied.
+func (g *generator) repeated(trips int, breakable bool, write func()) {
+	f := g.fn
+	repeat, inLoop := f.repeat, f.inLoop
+	f.repeat, f.inLoop = repeat*max(trips, 2), breakable
+	write()
+	f.repeat, f.inLoop = repeat, inLoop
+}
+
+// count writes a loop whose counter goes from 0 to bound-1; bound is at most limit.
+func (g *generator) count(bound string, limit int, body func(counter string)) {
+	i, plain := g.fresh("i"), !g.has(Loops)
+	if plain {
+		g.line("int %s = 0;", i)
+		g.line("while (%s < %s) {", i, bound)
+	} else {
+		g.line("for (int %s = 0; %[1]s < %s; %s) {", i, bound, g.increment(i, "+"))
+	}
+	g.repeated(limit, !plain, func() {
+		g.scoped(func() {
+			g.declare(&variable{name: i, t: g.types.int, fixed: true, limit: limit})
+			body(i)
+		})
+	})
+	if plain {
+		g.line("%s;", g.increment(i, "+"))
+	}
+	g.line("}")
+}
+
+// trips returns a loop's bound: a constant or a variable, below shortLoop. The
+// variable cannot change while the loop runs.
+func (g *generator) trips() string {
+	if v := g.counter(shortLoop); v != nil && !g.chance(25) {
+		return v.name
+	}
+	if g.chance(50) {
+		return g.temporary(g.types.int, g.selector(shortLoop))
+	}
+	return strconv.Itoa(g.between(2, 5))
+}
+
+func (g *generator) countedLoop() {
+	g.count(g.trips(), shortLoop, func(string) { g.body() })
+}
+
+// inductionLoop counts in any integer type, from any start, either way. Unsigned
+// counters may wrap round on the way.
+func (g *generator) inductionLoop() {
+	t, i, trips := g.anyInteger(), g.fresh("i"), g.trips()
+	stride, direction := pick(g.Choices, 1, 1, 2, 3, 7), pick(g.Choices, "+", "-")
+	start := g.literal(t, uint64(g.between(57, 70)))
+	test := map[string]string{"+": "<", "-": ">"}[direction] + pick(g.Choices, "", "=")
+	limit := 0
+	switch {
+	case !t.signed && g.chance(40):
+		start, test = pick(g.Choices, g.literal(t, uint64(g.between(-4, 4))), g.temporary(t, g.atom(t))), "!="
+	case g.chance(30):
+		// Down to zero, which makes the counter an index.
+		g.line("for (%s = %s; %s > 0; %s) {", t.declare(i), trips, i, g.increment(i, "-"))
+		limit = shortLoop
+	case g.chance(25):
+		test = "!="
+	}
+	if limit == 0 {
+		end := g.temporary(t, binary(start, direction, binary(trips, "*", strconv.Itoa(stride))))
+		g.line("for (%s = %s; %s %s %s; %s) {", t.declare(i), start, i, test, end, g.update(i, direction, strconv.Itoa(stride)))
+	}
+	g.repeated(shortLoop, true, func() {
+		g.scoped(func() {
+			g.declare(&variable{name: i, t: t, fixed: true, limit: limit})
+			g.body()
+		})
+	})
+	g.line("}")
+}
+
+func (g *generator) doLoop() {
+	left := g.temporary(g.likelyInteger(), g.trips())
+	g.line("do {")
+	g.repeated(shortLoop, true, g.body)
+	if g.has(Updates) {
+		g.line("} while (%s-- > 1);", left)
+	} else {
+		g.line("} while ((%s = %[1]s + 1) < %d);", left, shortLoop)
+	}
+}
+
+// recurrence updates a value on each trip, often in a way that has a closed form.
+func (g *generator) recurrence() {
+	t := g.likelyScalar()
+	v := place{g.temporary(t, g.atom(t)), t}
+	g.count(g.trips(), shortLoop, func(i string) {
+		switch g.below(5) {
+		case 0:
+			g.line("%s;", g.update(v.text, pick(g.Choices, "+", "-"), pick(g.Choices, g.constant(t), g.atom(t), i)))
+		case 1:
+			g.line("%s;", g.update(v.text, "+", binary(i, "*", pick(g.Choices, g.atom(t), i))))
+		case 2:
+			g.line("%s = %s;", v.text, binary(binary(v.text, "*", g.constant(t)), "+", g.atom(t)))
+		case 3:
+			g.line("if (%s) %s;", g.condition(0), g.anyUpdate(v))
+		default:
+			g.line("%s;", g.anyUpdate(v))
+		}
+	})
+	g.deliver(t, v.text)
+}
+
+// rotation passes values round a ring of variables, which leaves SSA form only
+// if parallel copies are done right.
+func (g *generator) rotation() {
+	t := g.likelyScalar()
+	ring := make([]string, g.between(2, 4))
+	for i := range ring {
+		ring[i] = g.temporary(t, g.expression(t, g.below(2)))
+	}
+	g.count(g.trips(), shortLoop, func(string) {
+		first := g.temporary(t, ring[0])
+		for i, name := range ring[1:] {
+			g.line("%s = %s;", ring[i], name)
+		}
+		g.line("%s = %s;", ring[len(ring)-1], pick(g.Choices, first, binary(first, "+", ring[0])))
+	})
+	for _, name := range ring {
+		g.deliver(t, name)
+	}
+}
+
+// drainingLoop runs until an unsigned value is used up: counting bits or digits,
+// reversing them, or Euclid's algorithm.
+func (g *generator) drainingLoop() {
+	t := g.types.sized(g.likelyInteger().bits, false)
+	x, result := g.temporary(t, g.atom(t)), g.temporary(pick(g.Choices, g.types.unsigned, t), "0")
+	drain := pick(g.Choices,
+		x+" & ("+x+" - 1)", x+" & ("+x+" - 1)", x+" >> "+strconv.Itoa(g.between(1, 7)), x+" << "+strconv.Itoa(g.between(1, 7)),
+		x+" / "+strconv.Itoa(g.between(3, 16)), x+" ^ ("+x+" & -"+x+")")
+	gather := pick(g.Choices,
+		result+" + 1", result+" + 1", result+" + ("+x+" & 1)", result+" << 1 | ("+x+" & 1)", result+" * 10 + "+x+" % 10", result+" ^ "+x)
+	g.line("while (%s != 0) {", x)
+	g.repeated(t.bits/4, false, func() {
+		g.line("%s = %s;", result, gather)
+		g.line("%s = %s;", x, drain)
+	})
+	g.line("}")
+	g.deliver(g.types.unsigned, result)
+}
+
+// splittableLoop branches on what the loop does not change, or on its counter.
+func (g *generator) splittableLoop() {
+	invariant, point := g.temporary(g.types.int, g.condition(0)), g.trips()
+	g.count(g.trips(), shortLoop, func(i string) {
+		g.line("if (%s) {", pick(g.Choices, invariant, binary(i, pick(g.Choices, "<", ">=", "=="), point), binary(i, "==", "0")))
+		g.body()
+		g.line("} else {")
+		g.updateInPlace()
+		g.line("}")
+	})
+}
+
+func (g *generator) duffsDevice() {
+	ways := g.between(2, 4)
+	total := g.temporary(g.types.int, g.trips()+" + 1")
+	left := g.temporary(g.types.int, "("+total+" + "+strconv.Itoa(ways-1)+") / "+strconv.Itoa(ways))
+	g.line("switch (%s %% %d) {", total, ways)
+	g.line("case 0: do {")
+	g.fn.depth++
+	g.repeated(shortLoop/2, true, func() {
+		g.block()
+		for way := ways - 1; way > 0; way-- {
+			g.line("case %d:", way)
+			g.block()
+		}
+	})
+	g.fn.depth--
+	g.line("} while ((%s) > 0);", g.update(left, "-", "1"))
+	g.line("}")
+}
+
+// gotoWeb links a few blocks by jumps in any direction, and is entered at two of
+// them. Each jump spends fuel, so it ends.
+func (g *generator) gotoWeb() {
+	labels := make([]string, g.between(2, 4))
+	for i := range labels {
+		labels[i] = g.fresh("node")
+	}
+	fuel := g.temporary(g.types.int, g.trips())
+	g.line("if (%s) goto %s;", g.condition(0), labels[g.between(1, len(labels)-1)])
+	g.fn.depth++
+	g.repeated(shortLoop, g.fn.inLoop, func() {
+		for i, label := range labels {
+			target := pick(g.Choices, labels...)
+			if i == len(labels)-1 {
+				target = labels[0]
+			}
+			g.line("%s: {", label)
+			g.body()
+			g.line("if (%s) if ((%s) >= 0) goto %s;", g.condition(0), g.update(fuel, "-", "1"), target)
+			g.line("}")
+		}
+	})
+	g.fn.depth--
+}

@@ -1,0 +1,246 @@
+package gen
+
+import (
+	"slices"
+	"strconv"
+)
+
+func pointerRules() []rule {
+	return []rule{
+		{name: "pointer", weight: 12, needs: Pointers, write: (*generator).declarePointer},
+		{name: "retarget", weight: 5, needs: Pointers, write: (*generator).retarget},
+		{name: "aliases", weight: 10, needs: Pointers, write: (*generator).aliases},
+		{name: "object's bytes", weight: 4, needs: Pointers | Integers, write: (*generator).objectBytes},
+		{name: "walk", weight: 8, needs: Pointers | Arrays, nests: true, runs: shortLoop, write: (*generator).walk},
+		{name: "pointer arithmetic", weight: 6, needs: Pointers | Arrays | Integers, write: (*generator).pointerArithmetic},
+		{name: "linked list", weight: 2, needs: Pointers | Structs, runs: shortLoop, write: (*generator).linkedList},
+		{name: "vla", weight: 7, needs: VLA, runs: 40, write: func(g *generator) { g.braces(g.variableArray) }},
+		{name: "aligned object", weight: 3, needs: Alignment | Pointers, write: (*generator).alignedObject},
+		{name: "volatile", weight: 3, needs: Qualifiers, write: (*generator).volatileObject},
+		{name: "many live values", weight: 3, nests: true, runs: 40, write: (*generator).manyLiveValues},
+	}
+}
+
+// address returns the address of an object of type t, or a choice of two.
+func (g *generator) address(t *ctype) string {
+	first := g.objectOrNew(t).text
+	if g.has(Logic) && g.chance(50) {
+		second := g.unlike(func() string { return g.objectOrNew(t).text }, first)
+		return conditional(g.condition(0), "&"+first, "&"+second)
+	}
+	return "&" + first
+}
+
+func (g *generator) newPointer(to *ctype) *variable {
+	t := pointerTo(to)
+	return g.declare(&variable{name: g.temporary(t, g.address(to)), t: t, seen: true})
+}
+
+// declarePointer points to anything in scope, other pointers included.
+func (g *generator) declarePointer() {
+	to := g.likelyScalar()
+	if v := g.find(func(v *variable) bool { return !v.fixed }); v != nil && g.chance(70) {
+		to = v.t
+		if to.class == pointer {
+			t := pointerTo(to)
+			g.declare(&variable{name: g.temporary(t, "&"+v.name), t: t})
+			return
+		}
+	}
+	g.line("%s;", g.anyUpdate(g.leaf(g.newPointer(to))))
+}
+
+// retarget points a pointer at another object that is older than itself, and so outlives it.
+func (g *generator) retarget() {
+	p := g.find(func(v *variable) bool { return v.t.class == pointer && !v.fixed && v.t.elem.class != pointer })
+	if p == nil {
+		g.declarePointer()
+		return
+	}
+	target := p.name
+	g.with(g.fn.variables[:slices.Index(g.fn.variables, p)], func() {
+		if object, found := g.object(p.t.elem); found {
+			target = "&" + object.text
+		}
+	})
+	g.line("if (%s) %s = %s;", g.condition(0), p.name, target)
+}
+
+// aliases stores through two pointers that are equal for some inputs.
+func (g *generator) aliases() {
+	t := g.likelyScalar()
+	p, q := g.leaf(g.newPointer(t)), g.leaf(g.newPointer(t))
+	g.observe(t, p.text)
+	g.line("%s = %s;", p.text, g.valueOf(t))
+	g.line("%s;", pick(g.Choices, g.anyUpdate(q), q.text+" = "+g.constant(t)))
+	g.observe(t, p.text)
+	g.observe(g.types.int, binary("&"+p.text, pick(g.Choices, "==", "!="), "&"+q.text))
+}
+
+// objectBytes reaches an integer through the types that may alias it: a
+// character type, or its twin of the other signedness.
+func (g *generator) objectBytes() {
+	t := g.likelyInteger()
+	object, view := g.objectOrNew(t), g.types.sized(8, g.chance(30))
+	index := g.selector(t.bits / 8)
+	if t == g.types.sized(t.bits, t.signed) && g.chance(30) {
+		view, index = g.types.sized(t.bits, !t.signed), "0"
+	}
+	through := g.temporary(pointerTo(view), g.cast(pointerTo(view), "&"+object.text))
+	part := place{through + "[" + index + "]", view}
+	g.line("%s = %s;", object.text, g.valueOf(t))
+	g.line("%s;", g.anyUpdate(part))
+	g.observe(view, part.text)
+	g.observe(t, object.text)
+}
+
+// fullArray draws an array of shortLoop elements that may be written.
+func (g *generator) fullArray() *variable {
+	v := g.find(func(v *variable) bool { return v.t.class == array && v.t.length == shortLoop && !v.fixed })
+	if v == nil || g.chance(20) {
+		elem := g.likelyScalar()
+		if g.has(Structs) && g.chance(25) {
+			elem = g.anyRecord(2)
+		}
+		v = g.localAggregate(arrayOf(elem, shortLoop), false)
+	}
+	return v
+}
+
+// walk loops over an array with a pointer, up or down.
+func (g *generator) walk() {
+	v := g.fullArray()
+	t := pointerTo(v.t.elem)
+	end := g.temporary(t, v.name+" + "+g.trips())
+	cursor, step := end, ""
+	if g.chance(35) {
+		g.line("while (%s %s %s) {", end, pick(g.Choices, ">", "!="), v.name)
+		g.line("%s;", g.increment(end, "-"))
+	} else {
+		cursor = g.temporary(t, v.name)
+		step = g.increment(cursor, "+")
+		g.line("while (%s %s %s) {", cursor, pick(g.Choices, "<", "!="), end)
+	}
+	g.repeated(shortLoop, false, func() {
+		g.scoped(func() {
+			element := g.declare(&variable{name: "(*" + cursor + ")", t: t.elem, seen: true})
+			g.line("%s;", g.anyUpdate(g.leaf(element)))
+			g.body()
+		})
+	})
+	if step != "" {
+		g.line("%s;", step)
+	}
+	g.line("}")
+}
+
+// pointerArithmetic offsets, subtracts and compares pointers into one array.
+func (g *generator) pointerArithmetic() {
+	v := g.fullArray()
+	t, half := pointerTo(v.t.elem), shortLoop/2
+	offset := func() string { return g.cast(g.anyInteger(), g.selector(half)) }
+	base := g.temporary(t, binary(v.name, "+", g.selector(2)))
+	inside := func() string {
+		return g.temporary(t, pick(g.Choices,
+			binary(base, "+", offset()), "&"+base+"["+offset()+"]", binary(binary(base, "+", offset()), "+", strconv.Itoa(g.below(half))),
+			binary(binary(base, "+", strconv.Itoa(half)), "-", offset()), base))
+	}
+	p, q := inside(), inside()
+	g.observe(g.types.int, binary(p, pick(g.Choices, "-", "-", "<", ">=", "==", "!="), q))
+	g.observe(g.types.int, binary(binary(p, "-", base), pick(g.Choices, "-", "+", "<", "=="), pick(g.Choices, binary(q, "-", base), "2")))
+	leaf := g.leaf(&variable{name: pick(g.Choices, "(*"+p+")", p+"["+q+" - "+p+"]", "(*"+binary(q, "+", binary(p, "-", q))+")"), t: t.elem})
+	g.observe(leaf.t, leaf.text)
+}
+
+// linkedList chases pointers through nodes whose order depends on the inputs.
+func (g *generator) linkedList() {
+	t, tag := g.likelyScalar(), "struct "+g.fresh("Node")
+	g.global("%s { %s; %[1]s *next; };", tag, t.declare("value"))
+	node := &ctype{class: record, name: tag}
+	nodes := []string{g.temporary(node, "{"+g.atom(t)+", 0}")}
+	for range g.between(1, 3) {
+		nodes = append(nodes, g.temporary(node, "{"+g.valueOf(t)+", &"+nodes[len(nodes)-1]+"}"))
+	}
+	head := nodes[len(nodes)-1]
+	g.line("if (%s) %s.next = %[2]s.next->next;", g.condition(0), head)
+	cursor := g.temporary(pointerTo(node), "&"+head)
+	g.line("while (%s) {", cursor)
+	g.repeated(len(nodes), false, func() {
+		g.observe(t, cursor+"->value")
+		g.line("%s = %[1]s->next;", cursor)
+	})
+	g.line("}")
+}
+
+// variableArray makes a matrix whose size depends on the inputs, and goes
+// through it by index and by a pointer to its rows.
+func (g *generator) variableArray() {
+	const side = 3
+	t, name := g.likelyScalar(), g.fresh("vla")
+	rows := g.temporary(g.anyInteger(), g.selector(side)+" + 1")
+	columns := pick(g.Choices, g.temporary(g.types.int, g.selector(side)+" + 1"), strconv.Itoa(side))
+	shape := "[" + columns + "]"
+	if g.has(Typedefs) && g.chance(30) {
+		row := g.fresh("row")
+		g.line("typedef %s%s;", t.declare(row), shape)
+		g.line("%s %s[%s];", row, name, rows)
+	} else {
+		g.line("%s[%s]%s;", t.declare(name), rows, shape)
+	}
+	g.count(rows, side, func(i string) {
+		g.count(columns, side, func(j string) {
+			g.line("%s[%s][%s] = %s + %[2]s * 3 + %[3]s;", name, i, j, g.atom(t))
+		})
+	})
+	g.observe(g.types.size, pick(g.Choices, "sizeof "+name, "sizeof "+name+"[0]", "sizeof("+t.declare(shape)+")"))
+	if g.chance(60) {
+		cursor := g.fresh("cursor")
+		g.line("%s%s = %s;", t.declare("(*"+cursor+")"), shape, name)
+		g.line("while (%s < %s + %s) {", cursor, name, rows)
+		g.repeated(side, false, func() {
+			g.observe(t, "(*"+cursor+")["+columns+" - 1]")
+			g.line("%s;", pick(g.Choices, g.increment(cursor, "+"), g.update(cursor, "+", "1")))
+		})
+		g.line("}")
+		g.observe(g.types.int, binary(cursor, "-", name))
+	}
+	last := g.declare(&variable{name: name + "[" + rows + " - 1][" + columns + " - 1]", t: t})
+	g.line("%s;", g.anyUpdate(place{last.name, t}))
+}
+
+// alignedObject declares an object with a stricter alignment than its type's.
+func (g *generator) alignedObject() {
+	t := g.anyInteger()
+	v := &variable{name: g.fresh("v"), t: t}
+	g.line("%s%s = %s;", g.alignas(), t.declare(v.name), g.valueOf(t))
+	g.declare(v)
+	g.line("%s;", g.anyUpdate(g.leaf(g.newPointer(t))))
+	g.observe(g.types.size, "_Alignof("+g.anyScalar().String()+")")
+}
+
+// volatileObject updates and reads a volatile, once in each statement.
+func (g *generator) volatileObject() {
+	p := place{g.fresh("v"), g.likelyScalar()}
+	g.line("volatile %s = %s;", p.t.declare(p.text), g.valueOf(p.t))
+	g.line("%s;", g.anyUpdate(p))
+	g.declare(&variable{name: g.temporary(p.t, p.text), t: p.t})
+}
+
+// manyLiveValues keeps more values alive across other code than there are registers.
+func (g *generator) manyLiveValues() {
+	floats := pick(g.Choices, 0, 0, 50, 100)
+	live := make([]*variable, min(g.between(10, 36), max(g.budget/2, 4)))
+	for i := range live {
+		t := pick(g.Choices, g.passable(0, floats), g.likelyScalar())
+		live[i] = g.declare(&variable{name: g.temporary(t, g.arithmetic(t, 1)), t: t, seen: true})
+	}
+	if g.nested() {
+		g.block()
+	} else {
+		pick(g.Choices, g.countedLoop, g.wideCall)()
+	}
+	shuffle(g.Choices, live)
+	for _, v := range live {
+		g.observe(v.t, v.name)
+	}
+}

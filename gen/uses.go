@@ -1,0 +1,198 @@
+package gen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Uses returns the features that an analysed tree uses. It never holds Macros,
+// which leave no trace in a tree.
+func Uses(file *syntax.File) Features {
+	var u usage
+	for _, decl := range file.Decls {
+		if d, ok := decl.(*syntax.Declaration); ok && d.Specs.Storage != syntax.Typedef &&
+			slices.ContainsFunc(d.Declarators, func(d *syntax.Declarator) bool { return !declaresFunction(d) }) {
+			u.found |= Globals
+		}
+		u.visit(decl)
+	}
+	return u.found
+}
+
+type usage struct {
+	found Features
+	// names holds those in scope, tags with their keyword; the innermost scope starts at inner.
+	names []string
+	count map[string]int
+	inner int
+}
+
+func (u *usage) visit(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.Declaration:
+		if name, ok := n.Specs.Type.(*syntax.TypedefName); ok && isVaList(name) && n.Specs.Storage == syntax.Typedef {
+			return // from <stdarg.h>
+		}
+		for _, d := range n.Declarators {
+			if d.Field == nil && n.Specs.Storage != syntax.Extern && !declaresFunction(d) {
+				u.declare(d.Name)
+			}
+		}
+	case *syntax.RecordType:
+		if n.HasBody && n.Tag != "" {
+			u.declare("struct " + n.Tag)
+		}
+	case *syntax.Block, *syntax.For, *syntax.FuncDef:
+		defer u.leave(u.inner, len(u.names))
+		u.inner = len(u.names)
+		if definition, ok := n.(*syntax.FuncDef); ok {
+			for _, param := range definition.Params {
+				u.declare(param.Name)
+			}
+			for _, old := range definition.OldParams {
+				syntax.EachChild(old, u.visit)
+			}
+			u.found |= featuresOfDeclaration(n)
+			u.visit(&definition.Specs)
+			u.visit(definition.Declarator)
+			u.visit(definition.Body)
+			return
+		}
+	}
+	u.found |= featuresOfStatement(n) | featuresOfExpression(n) | featuresOfDeclaration(n)
+	syntax.EachChild(n, u.visit)
+}
+
+func (u *usage) declare(name string) {
+	if u.count == nil {
+		u.count = map[string]int{}
+	}
+	if u.inner > 0 && u.count[name] > 0 {
+		u.found |= Shadowing
+	}
+	u.names = append(u.names, name)
+	u.count[name]++
+}
+
+func (u *usage) leave(inner, length int) {
+	for _, name := range u.names[length:] {
+		u.count[name]--
+	}
+	u.inner, u.names = inner, u.names[:length]
+}
+
+func isVaList(name *syntax.TypedefName) bool { return strings.HasSuffix(name.Name, "va_list") }
+
+func when(condition bool, features Features) Features {
+	if condition {
+		return features
+	}
+	return Base
+}
+
+func featuresOfStatement(n syntax.Node) Features {
+	switch n.(type) {
+	case *syntax.For, *syntax.DoWhile, *syntax.Break, *syntax.Continue:
+		return Loops
+	case *syntax.Switch:
+		return Switch
+	case *syntax.Goto, *syntax.Labeled:
+		return Goto
+	case *syntax.StaticAssert:
+		return Generic
+	}
+	return Base
+}
+
+func featuresOfOperator(op syntax.Op) Features {
+	switch op {
+	case syntax.BitAnd, syntax.BitOr, syntax.BitXor, syntax.Shl, syntax.Shr, syntax.Complement:
+		return Bits
+	case syntax.LogicalAnd, syntax.LogicalOr, syntax.Not, syntax.Comma:
+		return Logic
+	case syntax.Deref, syntax.AddressOf:
+		return Pointers
+	}
+	return when(op.IsIncDec(), Updates)
+}
+
+func featuresOfExpression(n syntax.Node) Features {
+	switch n := n.(type) {
+	case *syntax.Unary:
+		return featuresOfOperator(n.Op)
+	case *syntax.Binary:
+		return featuresOfOperator(n.Op)
+	case *syntax.Assign:
+		return featuresOfOperator(n.Op) | when(n.Op != syntax.NoOp, Updates)
+	case *syntax.Conditional:
+		return Logic
+	case *syntax.Cast:
+		return Integers
+	case *syntax.Sizeof:
+		return Integers | when(n.Alignof, Alignment)
+	case *syntax.IntLit:
+		return when(n.Type != nil && n.Type.Kind != types.Int, Integers)
+	case *syntax.FloatLit:
+		return Float | when(n.Type != nil && n.Type.Kind == types.LongDouble, LongDouble)
+	case *syntax.CharLit:
+		return Strings | when(n.Text[0] != '\'', Unicode)
+	case *syntax.StringLit:
+		return Strings | when(slices.ContainsFunc(n.Pieces, func(piece string) bool { return piece[0] != '"' }), Unicode)
+	case *syntax.CompoundLit:
+		return CompoundLiterals
+	case *syntax.Designator:
+		return Designators
+	case *syntax.Generic:
+		return Generic
+	case *syntax.Ident:
+		if s := n.Symbol; s != nil && s.Kind == syntax.FunctionSymbol && !s.Defined && s.Name != "putchar" {
+			return Strings | when(s.Name != "printf", Library)
+		}
+	}
+	return Base
+}
+
+func featuresOfDeclaration(n syntax.Node) Features {
+	switch n := n.(type) {
+	case *syntax.Specifiers:
+		return when(n.Storage == syntax.Static || n.Storage == syntax.Extern, Globals) |
+			when(n.Storage == syntax.Auto || n.Storage == syntax.Register || n.Inline, Specifiers) |
+			when(n.Storage == syntax.Typedef, Typedefs) | when(n.ThreadLocal, ThreadLocal) | when(n.Qual != 0, Qualifiers)
+	case *syntax.BasicType:
+		switch n.Kind {
+		case types.Int:
+			return Base
+		case types.Bool:
+			return Bool
+		case types.Float, types.Double:
+			return Float
+		case types.LongDouble:
+			return LongDouble
+		}
+		return Integers
+	case *syntax.RecordType:
+		return Structs | when(n.Union, Unions)
+	case *syntax.EnumType:
+		return Enums
+	case *syntax.Alignas:
+		return Alignment
+	case *syntax.Pointer:
+		return Pointers | when(n.Qual != 0, Qualifiers)
+	case *syntax.Array:
+		return Arrays | when(n.Len != nil && n.Len.Info().Type != nil && !n.Len.Info().IsConstant(), VLA)
+	case *syntax.Declarator:
+		indirect := len(n.Derivs) > 1 && slices.ContainsFunc(n.Derivs[1:], func(d syntax.Derivation) bool {
+			_, function := d.(*syntax.Func)
+			return function
+		})
+		return when(n.Width != nil, Bitfields) | when(indirect, FunctionPointers)
+	case *syntax.Func:
+		return when(n.OldStyle, OldStyle)
+	case *syntax.FuncDef:
+		return when(n.Declarator.Derivs[0].(*syntax.Func).Variadic, Varargs)
+	}
+	return Base
+}
