@@ -13,6 +13,7 @@ func commands() []*cobra.Command {
 		genCommand(),
 
 		// Interpreting.
+		runCommand(),
 
 		// Compiling.
 	}

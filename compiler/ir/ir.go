@@ -17,6 +17,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/source"
@@ -247,28 +248,33 @@ func (f *Func) RemoveUnreachable() bool {
 // MergeBlocks makes blocks maximal: a block without phis whose only
 // predecessor jumps to it joins that predecessor. It reports whether any did.
 func (f *Func) MergeBlocks() bool {
-	absorbable := func(b *Block) bool {
-		return len(b.Preds) == 1 && b.Preds[0] != b && b.Preds[0].Terminator().Op == Jump && b.Values[0].Op != Phi
+	absorbable := make([]bool, f.NumBlocks())
+	for _, b := range f.Blocks {
+		absorbable[b.ID] = len(b.Preds) == 1 && b.Preds[0] != b && b.Preds[0].Terminator().Op == Jump && b.Values[0].Op != Phi
 	}
+	var absorbedBy []*Block
 	for _, b := range f.Blocks {
 		// Only the head of a chain absorbs, so each value moves once.
-		if b.Values == nil || absorbable(b) {
-			continue
-		}
-		for len(b.Succs) == 1 && absorbable(b.Succs[0]) {
+		for !absorbable[b.ID] && len(b.Succs) == 1 && absorbable[b.Succs[0].ID] {
 			next := b.Succs[0]
-			b.Values = b.Values[:len(b.Values)-1]
+			b.Values, b.Succs = b.Values[:len(b.Values)-1], next.Succs
 			for _, v := range next.Values {
 				b.Append(v)
 			}
-			b.Succs = next.Succs
-			for _, succ := range b.Succs {
-				succ.Preds[slices.Index(succ.Preds, next)] = b
+			if absorbedBy == nil {
+				absorbedBy = make([]*Block, f.NumBlocks())
 			}
-			next.Values = nil
+			absorbedBy[next.ID], next.Values = b, nil
 		}
 	}
-	before := len(f.Blocks)
-	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return b.Values == nil })
-	return len(f.Blocks) != before
+	if absorbedBy == nil {
+		return false
+	}
+	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return absorbedBy[b.ID] != nil })
+	for _, b := range f.Blocks {
+		for i, pred := range b.Preds {
+			b.Preds[i] = cmp.Or(absorbedBy[pred.ID], pred)
+		}
+	}
+	return true
 }

@@ -61,7 +61,9 @@ const (
 	FMul
 	FDiv
 	FNeg
-	FEq // all but FNe are false when an operand is a NaN
+	FAbs  // for F32 and F64
+	FSqrt // for F32 and F64
+	FEq   // all but FNe are false when an operand is a NaN
 	FNe
 	FLt
 	FLe
@@ -203,6 +205,8 @@ var ops = [NumOps]struct {
 	FMul:         {"fmul", 2, pure | commutes},
 	FDiv:         {"fdiv", 2, pure},
 	FNeg:         {"fneg", 1, pure},
+	FAbs:         {"fabs", 1, pure},
+	FSqrt:        {"fsqrt", 1, pure},
 	FEq:          {"feq", 2, pure | compares | commutes},
 	FNe:          {"fne", 2, pure | compares | commutes},
 	FLt:          {"flt", 2, pure | compares},

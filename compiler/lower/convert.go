@@ -64,14 +64,12 @@ func (f *function) convertInteger(v *ir.Value, from, to *types.Type) *ir.Value {
 
 // extend gives a narrow integer the upper bits that its type asks for.
 func (f *function) extend(v *ir.Value, t *types.Type) *ir.Value {
-	if !t.IsInteger() {
-		return v
+	if t.IsInteger() {
+		if op := ir.MemOf(f.model, t).Extension(); op != ir.Move {
+			return f.emit(op, ir.I32, v)
+		}
 	}
-	mem := ir.MemOf(f.model, t)
-	if mem >= ir.MemI32 {
-		return v
-	}
-	return f.emit([...]ir.Op{ir.MemS8: ir.SExt8, ir.MemU8: ir.ZExt8, ir.MemS16: ir.SExt16, ir.MemU16: ir.ZExt16}[mem], ir.I32, v)
+	return v
 }
 
 func (f *function) toPointer(v *ir.Value, from, to *types.Type) *ir.Value {

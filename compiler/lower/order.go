@@ -211,11 +211,13 @@ func (f *function) endAssignment(a assignment, p place) {
 		if write.slot != nil {
 			write.address = f.restore(write.slot, ir.Ptr)
 		}
+		f.watched |= p.footprint
 		f.emitAux(ir.Distinct, ir.Void, &ir.Spans{span, write.span}, p.address, write.address)
 	}
 	if f.assigning = a.outer; a.outer == 0 {
 		f.pending = f.pending[:a.first]
 	} else if a.outer&p.footprint != 0 && len(f.pending) < maxPending {
+		f.watched |= p.footprint
 		f.pending = append(f.pending, pendingWrite{footprint: p.footprint, span: span, address: p.address})
 	}
 }

@@ -35,7 +35,7 @@ func (f *function) address(e syntax.Expr, decays bool) *ir.Value {
 		p.address = f.narrow(p.address, t, false)
 	}
 	if p.packed {
-		f.emitAux(ir.Retype, ir.Ptr, &ir.CType{Type: t.Innermost()}, p.address)
+		return f.retype(p.address, t.Innermost())
 	}
 	return p.address
 }

@@ -46,6 +46,12 @@ func native(t ir.Type, bits uint64) float64 {
 	return double(bits)
 }
 
+// onHost applies an exact or correctly rounded function to an F32 or an F64. A
+// double has enough bits for rounding twice to be harmless.
+func onHost(format softfloat.Format, x softfloat.Bits, f func(float64) float64) softfloat.Bits {
+	return softfloat.Binary64.Convert(softfloat.FromFloat64(f(format.Float64(x))), format)
+}
+
 func (m *machine) isOne(t ir.Type, r []uint64) bool {
 	format := m.format(t)
 	return format.Abs(floatIn(t, r)) == format.FromInt(1)
@@ -99,6 +105,10 @@ func (m *machine) floating(v *ir.Value, in *instruction, r []uint64) {
 		result, product = format.Mul(x, y)
 	case ir.FNeg:
 		result = format.Neg(x)
+	case ir.FAbs:
+		result = format.Abs(x)
+	case ir.FSqrt:
+		result = onHost(format, x, math.Sqrt)
 	case ir.FDiv:
 		result, product = m.divideFloats(t, x, y)
 	}

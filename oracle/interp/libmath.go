@@ -115,7 +115,7 @@ func roundToInteger(x *big.Float, mode big.RoundingMode) *big.Int {
 func (c mathCall) round(mode big.RoundingMode, host func(float64) float64) mathResult {
 	switch {
 	case c.t != ir.FLong:
-		return softfloat.Binary64.Convert(softfloat.FromFloat64(host(c.Float64(c.x))), c.Format)
+		return onHost(c.Format, c.x, host)
 	case c.special(c.x):
 		return c.x
 	}
@@ -139,8 +139,8 @@ func (c mathCall) squareRoot() mathResult {
 	case c.Compare(c.x, softfloat.Bits{}) == softfloat.Less:
 		c.setErrno(errorDomain)
 		return c.NaN()
-	case c.t != ir.FLong: // a double has enough bits for rounding twice to be harmless
-		return softfloat.Binary64.Convert(softfloat.FromFloat64(math.Sqrt(c.Float64(c.x))), c.Format)
+	case c.t != ir.FLong:
+		return onHost(c.Format, c.x, math.Sqrt)
 	case c.special(c.x):
 		return c.x
 	}
@@ -160,7 +160,7 @@ func (c mathCall) remainder(nearest bool) mathResult {
 	case c.IsInf(c.y):
 		return c.x
 	case c.t != ir.FLong && !nearest:
-		return softfloat.Binary64.Convert(softfloat.FromFloat64(math.Mod(c.Float64(c.x), c.Float64(c.y))), c.Format)
+		return onHost(c.Format, c.x, func(x float64) float64 { return math.Mod(x, c.Float64(c.y)) })
 	}
 	mode := big.ToZero
 	if nearest {

@@ -17,7 +17,7 @@ func (m *machine) other(in *instruction, r []uint64) {
 	switch op := v.Op; op {
 	case ir.SMulHigh, ir.UMulHigh, ir.Rotl, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Clz, ir.Ctz, ir.Popcount, ir.Bswap:
 		r[in.d] = signExtend(m.rareInteger(op, in.size, x, y), in.size)
-	case ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg, ir.FEq, ir.FNe, ir.FLt, ir.FLe:
+	case ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg, ir.FAbs, ir.FSqrt, ir.FEq, ir.FNe, ir.FLt, ir.FLe:
 		m.floating(v, in, r)
 	case ir.SToF, ir.UToF, ir.FToS, ir.FToU, ir.FConv, ir.Bitcast:
 		m.convertFloat(v, in, r)
@@ -51,7 +51,7 @@ func (m *machine) other(in *instruction, r []uint64) {
 	case ir.Narrow:
 		r[in.d] = m.narrowTo(x, int64(y), v.Int != 0)
 	case ir.Retype:
-		r[in.d] = m.retype(x, v.Aux.(*ir.CType).Type)
+		r[in.d] = m.retype(in, x, v.Aux.(*ir.CType).Type)
 	case ir.Expect:
 		m.expect(x, v.Aux.(*ir.CType).Type)
 

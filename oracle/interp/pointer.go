@@ -34,7 +34,7 @@ func (m *machine) narrowTo(pointer uint64, size int64, member bool) uint64 {
 }
 
 // retype converts a pointer to point to a t, and gives it the bounds that suit that type.
-func (m *machine) retype(pointer uint64, t *types.Type) uint64 {
+func (m *machine) retype(in *instruction, pointer uint64, t *types.Type) uint64 {
 	r, offset := m.regionOf(pointer), offsetOf(pointer)
 	if r == nil || r.object.function != nil {
 		return pointer
@@ -44,7 +44,7 @@ func (m *machine) retype(pointer uint64, t *types.Type) uint64 {
 		m.undefined(fmt.Sprintf("a pointer to offset %d of %s is misaligned for %v", offset, o.name, t))
 	}
 	if align > o.align && !o.exposed {
-		m.note(ir.ChoiceAddress, fmt.Sprintf("%s need not be aligned for %v", o.name, t))
+		m.setTaint(in.d, m.newTaint(looseTaint))
 	}
 	if t.IsCharacter() || !t.IsScalar() {
 		return o.address + uint64(offset)

@@ -19,6 +19,8 @@ const (
 	clean taintKind = iota
 	// productTaint is a product that was rounded, and need not be if it is added to.
 	productTaint
+	// looseTaint is a pointer that is aligned for its type only if its object lies well.
+	looseTaint
 	// signTaint is a library result of which only the sign is certain.
 	signTaint
 	// addressTaint is an object's address plus a known number.
@@ -49,7 +51,7 @@ func (t taint) region() uint64 { return uint64(t >> 32 & indexMask) }
 // mixed returns the taint of a value that is computed from one that has t.
 func (t taint) mixed() taint {
 	switch t.kind() {
-	case productTaint:
+	case productTaint, looseTaint:
 		return 0
 	case signTaint:
 		return taint(libraryTaint)<<56 | taint(t.pos())
@@ -148,8 +150,12 @@ func (m *machine) combine(in *instruction, r []uint64, x, y taint) taint {
 	case in.op == opReturn || op == ir.Probe || op == ir.StoreBits:
 		return 0
 	case op == ir.Load || op == ir.Store || op == ir.Call:
-		m.reachOutput(max(x, y)) // of the address
+		if m.reachOutput(max(x, y)); x.kind() == looseTaint && in.size > 1 {
+			m.noteAt(ir.ChoiceAddress, x.pos(), "this pointer need not be aligned for its type, and is dereferenced")
+		}
 		return 0
+	case x.kind() == looseTaint && y == 0 && (op == ir.PtrAdd || op == ir.Index || op == ir.Narrow):
+		return x
 	case x.kind() == indeterminateTaint || y.kind() == indeterminateTaint:
 		if op < ir.SExt8 || op > ir.ZExt8 {
 			m.reachOutput(max(x, y))
