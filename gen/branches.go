@@ -40,7 +40,9 @@ func (g *generator) correlatedIfs() {
 	g.scoped(func() {
 		// The value is an operand here more often than any other.
 		known := &variable{name: g.temporary(t, pick(g.Choices, x, y)), t: t, fixed: true}
-		g.fn.variables = append(g.fn.variables, known, known, known)
+		for range 3 {
+			g.declare(known)
+		}
 		g.computeValue()
 	})
 	nested := g.chance(40)
@@ -124,7 +126,7 @@ func (g *generator) switchOfValues() {
 	tag, labels := g.cases(g.between(3, 9))
 	name := g.temporary(t, g.constant(t))
 	results := []string{g.constant(t), g.constant(t)}
-	linear, few := t.class == integer && g.chance(20), g.chance(30)
+	linear, few := t.class == integer && g.has(Integers) && g.chance(20), g.chance(30)
 	g.line("switch (%s) {", tag)
 	for _, label := range labels {
 		switch {

@@ -57,7 +57,7 @@ func (g *generator) expression(t *ctype, depth int) string {
 	}
 	x := g.exprs[g.weighted(weights)].build(g, t, depth)
 	if len(x) < 120 {
-		g.fn.recent = append(g.fn.recent, operand{x, t})
+		g.fn.recent = append(g.fn.recent, operand{x, t, g.fn.indent})
 	}
 	return x
 }

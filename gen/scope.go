@@ -16,6 +16,8 @@ type variable struct {
 	limit int
 	// seen variables need no observing when their scope ends.
 	seen bool
+	// indent is that of its declaration.
+	indent int
 }
 
 // place is an lvalue within a variable.
@@ -26,13 +28,26 @@ type place struct {
 
 // operand is an expression without side effects, and roughly its type.
 type operand struct {
-	text string
-	t    *ctype
+	text   string
+	t      *ctype
+	indent int
 }
 
 func (g *generator) declare(v *variable) *variable {
+	v.indent = g.fn.indent
 	g.fn.variables = append(g.fn.variables, v)
 	return v
+}
+
+// closeBrace forgets all that was declared since the matching brace.
+func (f *function) closeBrace() {
+	f.indent--
+	for n := len(f.variables); n > 0 && f.variables[n-1].indent > f.indent; n-- {
+		f.variables = f.variables[:n-1]
+	}
+	for n := len(f.recent); n > 0 && f.recent[n-1].indent > f.indent; n-- {
+		f.recent = f.recent[:n-1]
+	}
 }
 
 // temporary writes a variable for the value of x, and returns its name. It
@@ -95,22 +110,24 @@ func (g *generator) selector(limit int) string {
 		return strconv.Itoa(g.below(limit))
 	}
 	modulus := strconv.Itoa(limit)
-	switch {
+	switch masked := binary(v.name, "&", strconv.Itoa(limit-1)); {
+	case limit&(limit-1) == 0 && g.has(Bits) && g.types.promoted(v.t) == g.types.int:
+		return masked
 	case limit&(limit-1) == 0 && g.has(Bits):
-		return g.cast(g.types.int, binary(v.name, "&", strconv.Itoa(limit-1)))
+		return g.cast(g.types.int, masked)
 	case g.has(Integers):
 		return g.cast(g.types.int, binary(g.cast(g.types.unsigned, v.name), "%", modulus))
 	}
 	return binary(binary(binary(v.name, "%", modulus), "+", modulus), "%", modulus)
 }
 
-// element returns an element of an array.
-func (g *generator) element(of place) place {
+// element returns an element of an array. One in a union is not reached through a pointer.
+func (g *generator) element(of place, punned bool) place {
 	index := strconv.Itoa(g.below(of.t.length))
 	if g.chance(55) {
 		index = g.selector(of.t.length)
 	}
-	if g.has(Pointers) && g.chance(8) {
+	if g.has(Pointers) && !punned && g.chance(8) {
 		return place{"(*" + binary(of.text, "+", index) + ")", of.t.elem}
 	}
 	return place{of.text + "[" + index + "]", of.t.elem}
@@ -131,13 +148,14 @@ func (p place) target() place { return place{"(*" + p.text + ")", p.t.elem} }
 // leaf draws an arithmetic object in a variable, or behind it.
 func (g *generator) leaf(v *variable) place {
 	p := place{v.name, v.t}
-	for !p.t.isArithmetic() {
+	for punned := false; !p.t.isArithmetic(); {
 		switch p.t.class {
 		case pointer:
 			p = p.target()
 		case array:
-			p = g.element(p)
+			p = g.element(p, punned)
 		default:
+			punned = punned || p.t.overlay
 			p = pick(g.Choices, p.t.members...).of(p)
 		}
 	}
@@ -173,7 +191,7 @@ func (g *generator) object(t *ctype) (place, bool) {
 		case pointer:
 			p = p.target()
 		case array:
-			p = g.element(p)
+			p = g.element(p, false)
 		default:
 			owner := p.t
 			ways := slices.DeleteFunc(slices.Clone(owner.members), func(m member) bool { return !m.holds(owner, t) })
@@ -187,7 +205,7 @@ func (g *generator) object(t *ctype) (place, bool) {
 func (g *generator) writable() place {
 	v := g.find(func(v *variable) bool { return !v.fixed })
 	if v == nil {
-		v = g.local(g.likelyScalar())
+		return g.objectOrNew(g.likelyScalar())
 	}
 	return g.leaf(v)
 }

@@ -125,7 +125,8 @@ func (g *generator) guardedUpdate() {
 
 func (g *generator) step() {
 	p, op := g.writable(), pick(g.Choices, "++", "--")
-	g.observe(p.t, pick(g.Choices, "("+p.text+op+")", "("+op+p.text+")"))
+	// Through a variable, since gcc and clang promote a bit-field's old value differently.
+	g.observe(p.t, g.temporary(p.t, pick(g.Choices, p.text+op, op+p.text)))
 }
 
 func (g *generator) useAssignment() {

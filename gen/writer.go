@@ -45,7 +45,7 @@ type function struct {
 func (g *generator) line(format string, arguments ...any) {
 	f := g.fn
 	if strings.HasPrefix(format, "}") {
-		f.indent--
+		f.closeBrace()
 	} else {
 		g.budget--
 		f.lines++
