@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/diffcc/diffcc/compiler/amd64"
+	"github.com/diffcc/diffcc/compiler/arm64"
 	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/elf"
 	"github.com/diffcc/diffcc/compiler/ir"
@@ -51,6 +52,7 @@ func Assembly(unit *sema.Unit, config *Config) ([]byte, error) {
 // backEnds are by the name of their data model.
 var backEnds = map[string]func() mach.Target{
 	"amd64": amd64.New,
+	"arm64": arm64.New,
 }
 
 // HasBackEnd reports whether the compiler makes code for the named target.

@@ -47,6 +47,8 @@ const (
 	opFMul
 	opFDiv
 	opFNeg
+	opFAbs
+	opFSqrt
 	opFCmp
 	opFCmpZero
 	opFSelect
@@ -248,6 +250,8 @@ var opcodes = [numOps]opcode{
 	opFMul:           {"fmul", "%d, %n, %m", 0x1e200800, wideFloat, layoutPlain, 0, 4},
 	opFDiv:           {"fdiv", "%d, %n, %m", 0x1e201800, wideFloat, layoutPlain, 0, 12},
 	opFNeg:           {"fneg", "%d, %n", 0x1e214000, wideFloat, layoutPlain, 0, 2},
+	opFAbs:           {"fabs", "%d, %n", 0x1e20c000, wideFloat, layoutPlain, 0, 2},
+	opFSqrt:          {"fsqrt", "%d, %n", 0x1e21c000, wideFloat, layoutPlain, 0, 14},
 	opFCmp:           {"fcmp", "%n, %m", 0x1e202000, wideFloat, layoutPlain, mach.WritesFlags, 2},
 	opFCmpZero:       {"fcmp", "%n, #0.0", 0x1e202008, wideFloat, layoutPlain, mach.WritesFlags, 2},
 	opFSelect:        {"fcsel", "%d, %n, %m, *", 0x1e200c00, wideFloat, layoutCondition, mach.ReadsFlags, 2},

@@ -49,6 +49,8 @@ var selections = [ir.NumOps]selection{
 	ir.FSub:    {(*target).floatArithmetic, opFSub, 0},
 	ir.FMul:    {(*target).floatArithmetic, opFMul, 0},
 	ir.FDiv:    {(*target).floatArithmetic, opFDiv, 0},
+	ir.FAbs:    {(*target).direct, opFAbs, 0},
+	ir.FSqrt:   {(*target).direct, opFSqrt, 0},
 	ir.FNeg:    {(*target).floatNegation, opFNeg, opVectorXor},
 	ir.SToF:    {(*target).conversion, opS32ToFloat, opS64ToFloat},
 	ir.UToF:    {(*target).conversion, opU32ToFloat, opU64ToFloat},

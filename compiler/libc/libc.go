@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/compiler/elf"
 	"github.com/diffcc/diffcc/compiler/link"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -69,8 +71,17 @@ func provided(text []byte) []string {
 	return strings.Fields(strings.TrimPrefix(comment, "/* Provides"))
 }
 
-func compileMember(_ *types.Model, name, _ string) (*elf.Object, error) {
-	return nil, fmt.Errorf("%s: the front end is not complete", name)
+func compileMember(model *types.Model, name, text string) (*elf.Object, error) {
+	unit := compiler.Analyze(name, text, cpp.Options{Model: model, EmbeddedHeaders: true})
+	if err := unit.Err(); err != nil {
+		return nil, err
+	}
+	object, err := compiler.Object(unit, &compiler.Config{})
+	if err != nil {
+		return nil, fmt.Errorf("compiling %s: %w", name, err)
+	}
+	object.Name = name
+	return object, nil
 }
 
 func weaken(object *elf.Object, err error) (*elf.Object, error) {

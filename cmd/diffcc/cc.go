@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+const ccHelp = `Compile C11 with the built-in compiler. The flags are gcc's, so make CC="diffcc cc" works.
+
+Inputs are C files (.c, .i, or - for standard input), objects, archives and shared libraries.
+The target's gcc links them if it is installed; if not, the built-in linker and C library do.
+
+  -c, -S, -E           stop at an object, assembly text, or preprocessed text
+  -fsyntax-only        only check
+  -o FILE              write to FILE; - is standard output
+  -O0, -O1, -O2        optimise
+  -I DIR, -D N[=V], -U N, -include FILE, -isystem DIR, -iquote DIR
+  -M, -MM, -MD, -MMD, -MF FILE, -MT NAME, -MP
+                       write make rules for the headers
+  -l NAME, -L DIR, -shared, -static, -Wl,FLAGS
+  -std=NAME, -pedantic, -pedantic-errors, -w, -Werror
+  -fPIC, -fno-pic      code for a shared library, or for fixed addresses
+  -fbounds-check       stop at an index outside an array of known size
+  -fdisable=PASS,...   switch passes off
+  -fuse-ld=builtin     use the built-in linker and C library even if gcc is installed
+  --target=T           amd64 or arm64; -E and -fsyntax-only also take riscv64 and arm
+  --emit=VIEW          print one of the compiler's representations instead`
+
+func ccCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "cc [gcc's flags] FILE...",
+		Short:              "Compile and link C, as gcc does",
+		Long:               ccHelp,
+		Example:            "  diffcc cc -O2 main.c util.c -lm -o program\n  diffcc cc --target=arm64 -S kernel.c -o -",
+		DisableFlagParsing: true,
+		RunE: func(command *cobra.Command, arguments []string) error {
+			job, err := parseCompilerFlags(arguments)
+			switch {
+			case err != nil:
+			case job.help:
+				return command.Help()
+			case job.answer != "":
+				_, err = fmt.Fprintln(command.OutOrStdout(), job.answer)
+			default:
+				err = job.run(command)
+			}
+			if err == errReported {
+				return exitWith(1, nil)
+			} else if err != nil {
+				return exitWith(1, fmt.Errorf("error: %w", err))
+			}
+			return nil
+		},
+	}
+}

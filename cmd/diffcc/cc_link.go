@@ -1,0 +1,169 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffcc/diffcc/compiler/elf"
+	"github.com/diffcc/diffcc/compiler/headers"
+	"github.com/diffcc/diffcc/compiler/libc"
+	"github.com/diffcc/diffcc/compiler/link"
+	"github.com/diffcc/diffcc/oracle/proc"
+)
+
+// link makes the executable or library. compiled has the object of each operand that is a C source.
+func (job *compileJob) link(command *cobra.Command, compiled []*elf.Object) error {
+	output := cmp.Or(job.output, "a.out")
+	gcc := targetGCC(job.target)
+	if gcc == "" || job.builtinLinker {
+		executable, err := job.linkBuiltin(compiled)
+		if undefined := new(link.UndefinedError); errors.As(err, &undefined) {
+			return fmt.Errorf("%w\n(the built-in C library is small; the system's is linked through %s-gcc)", err, headers.Triple(job.target))
+		} else if err != nil {
+			return err
+		}
+		return writeOutput(output, executable, 0o777)
+	}
+	return runTool(command, func(sandbox *proc.Sandbox) ([]string, error) {
+		arguments := []string{gcc, "-o", output}
+		if job.config.NoPIC && !slices.Contains(job.operands, operand{linkerFlag, "-shared"}) {
+			arguments = append(arguments, "-no-pie")
+		}
+		for i, input := range job.operands {
+			if object := compiled[i]; object != nil {
+				var err error
+				if input.text, err = sandbox.WriteFile(strconv.Itoa(i)+".o", object.Bytes()); err != nil {
+					return nil, err
+				}
+			}
+			arguments = append(arguments, input.text)
+		}
+		return arguments, nil
+	})
+}
+
+// assemble hands a .s or .S file to the target's gcc.
+func (job *compileJob) assemble(command *cobra.Command, path string) error {
+	gcc := targetGCC(job.target)
+	if gcc == "" {
+		return fmt.Errorf("%s: assembling needs %s-gcc, which is not installed", path, headers.Triple(job.target))
+	}
+	arguments := []string{gcc, "-c", path, "-o", job.product(path, ".o")}
+	for _, directory := range job.preprocessor.IncludeDirs {
+		arguments = append(arguments, "-I", directory)
+	}
+	for _, macro := range job.preprocessor.Macros {
+		arguments = append(arguments, map[bool]string{false: "-D", true: "-U"}[macro.Undefine], macro.Text)
+	}
+	return runTool(command, func(*proc.Sandbox) ([]string, error) { return arguments, nil })
+}
+
+// runTool runs the command that prepare returns in the caller's folder, and relays what it prints.
+func runTool(command *cobra.Command, prepare func(*proc.Sandbox) ([]string, error)) error {
+	ctx, stop := interruptible(command)
+	defer stop()
+	var pool proc.Pool
+	defer pool.Close()
+	sandbox, err := pool.Get()
+	if err != nil {
+		return err
+	}
+	defer pool.Put(sandbox)
+	arguments, err := prepare(sandbox)
+	if err != nil {
+		return err
+	}
+	// Flags for the linker may hold relative paths anywhere, so the tool leaves the sandbox's folder.
+	folder, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	result, err := sandbox.Run(ctx, append([]string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, folder}, arguments...), proc.Limits{})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "%s", result.Stderr)
+	if _, err := os.Stdout.Write(result.Stdout); err != nil || result.Succeeded() {
+		return err
+	}
+	return errReported
+}
+
+func (job *compileJob) linkBuiltin(compiled []*elf.Object) ([]byte, error) {
+	var objects []*elf.Object
+	var libraries []link.Library
+	for i, input := range job.operands {
+		path, err := job.linkerInput(input)
+		if err != nil {
+			return nil, err
+		}
+		if compiled[i] != nil {
+			objects = append(objects, compiled[i])
+		}
+		if path == "" {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s: not a regular file", path)
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if elf.IsArchive(data) {
+			members, err := elf.ReadArchive(path, data)
+			if err != nil {
+				return nil, err
+			}
+			libraries = append(libraries, link.NewArchive(members))
+			continue
+		}
+		object, err := elf.Read(path, data)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return link.Static(objects, append(libraries, libc.New(job.preprocessor.Model))...)
+}
+
+// linkerInput returns the file that an operand gives the built-in linker, or "" if it gives none.
+func (job *compileJob) linkerInput(input operand) (string, error) {
+	needless := []string{"-lc", "-lm", "-lgcc", "-pthread", "-lpthread", "-ldl", "-static", "-static-libgcc", "-no-pie", "-pie", "-rdynamic", "-s"}
+	switch name, isLibrary := strings.CutPrefix(input.text, "-l"); {
+	case input.kind == linkerFile:
+		return input.text, nil
+	case input.kind == cSource, strings.HasPrefix(input.text, "-L"), slices.Contains(needless, input.text):
+		return "", nil
+	case isLibrary:
+		for _, other := range job.operands {
+			if directory, ok := strings.CutPrefix(other.text, "-L"); ok {
+				path := filepath.Join(directory, "lib"+name+".a")
+				if _, err := os.Stat(path); err == nil {
+					return path, nil
+				}
+			}
+		}
+		return "", fmt.Errorf("cannot find lib%s.a in any -L folder", name)
+	}
+	return "", fmt.Errorf("the built-in linker cannot take %s: that needs %s-gcc", input.text, headers.Triple(job.target))
+}
+
+// targetGCC returns the path of the gcc that makes Linux programs for a target, or "".
+func targetGCC(target string) string {
+	path, err := exec.LookPath(headers.Triple(target) + "-gcc")
+	if err != nil && runtime.GOOS == "linux" && runtime.GOARCH == target {
+		path, _ = exec.LookPath("gcc")
+	}
+	return path
+}
