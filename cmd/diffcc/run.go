@@ -9,7 +9,6 @@ import (
 
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/cpp"
-	"github.com/diffcc/diffcc/compiler/lower"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/interp"
@@ -62,7 +61,7 @@ undefined behaviour, or 126 when it cannot be compiled or interpreted.`,
 		if unit.Err() != nil {
 			return exitWith(statusUninterpreted, nil)
 		}
-		result := interp.Run(command.Context(), lower.File(unit.File, model, lower.Options{Checked: true}),
+		result := interp.Run(command.Context(), compiler.Checked(unit),
 			interp.Options{Args: args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Steps: *steps, Memory: *memory << 20})
 		fmt.Fprint(os.Stderr, result.Report(unit.Set))
 		return exitWith(runStatus(result), nil)

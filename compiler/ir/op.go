@@ -123,7 +123,7 @@ const (
 	CheckSize  // requires that the I64 x, the length of an array, is positive
 	Index      // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
 	Narrow     // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
-	Retype     // x, converted to point to Aux.(*CType)
+	Retype     // x, converted to point to Aux.(*CType); Int is 1 for the address of a packed member
 	Expect     // requires that x points to an object of type Aux.(*CType)
 	Touch      // counts as a read of Int bytes at x
 	Unspecify  // gives Int bytes at x unspecified values

@@ -35,7 +35,8 @@ func (f *function) address(e syntax.Expr, decays bool) *ir.Value {
 		p.address = f.narrow(p.address, t, false)
 	}
 	if p.packed {
-		return f.retype(p.address, t.Innermost())
+		p.address = f.emitAux(ir.Retype, ir.Ptr, &ir.CType{Type: t.Innermost()}, p.address)
+		p.address.Int = 1
 	}
 	return p.address
 }

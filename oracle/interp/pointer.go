@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/types"
 )
 
@@ -40,10 +41,11 @@ func (m *machine) retype(in *instruction, pointer uint64, t *types.Type) uint64 
 		return pointer
 	}
 	o, align := r.object, m.model.Alignof(t)
-	if offset%min(align, o.align) != 0 {
+	misaligned := offset%min(align, o.align) != 0
+	if misaligned && m.current().Int == 0 {
 		m.undefined(fmt.Sprintf("a pointer to offset %d of %s is misaligned for %v", offset, o.name, t))
 	}
-	if align > o.align && !o.exposed {
+	if misaligned || align > o.align && !o.exposed {
 		m.setTaint(in.d, m.newTaint(looseTaint))
 	}
 	if t.IsCharacter() || !t.IsScalar() {
@@ -57,6 +59,14 @@ func (m *machine) retype(in *instruction, pointer uint64, t *types.Type) uint64 
 		}
 	}
 	return pointer
+}
+
+// accessLoosely judges an access through a pointer, made at origin, whose alignment is in doubt.
+func (m *machine) accessLoosely(pointer uint64, size int64, origin source.Pos) {
+	if o := m.resolve(pointer); offsetOf(pointer)%min(size&-size, o.align) != 0 {
+		m.undefined(fmt.Sprintf("misaligned access of %d bytes at offset %d of %s", size, offsetOf(pointer), o.name))
+	}
+	m.noteAt(ir.ChoiceAddress, origin, "this pointer need not be aligned for its type, and is dereferenced")
 }
 
 // elementStart returns where the o.t that holds an offset starts. Only an array of variable length has several.

@@ -151,7 +151,7 @@ func (m *machine) combine(in *instruction, r []uint64, x, y taint) taint {
 		return 0
 	case op == ir.Load || op == ir.Store || op == ir.Call:
 		if m.reachOutput(max(x, y)); x.kind() == looseTaint && in.size > 1 {
-			m.noteAt(ir.ChoiceAddress, x.pos(), "this pointer need not be aligned for its type, and is dereferenced")
+			m.accessLoosely(r[in.a]+r[in.b], int64(in.size), x.pos())
 		}
 		return 0
 	case x.kind() == looseTaint && y == 0 && (op == ir.PtrAdd || op == ir.Index || op == ir.Narrow):
