@@ -28,12 +28,21 @@ func (t *target) floatBinary(v *ir.Value, r *rule) {
 	t.pop(v.Type, t.Def(v))
 }
 
-func (t *target) floatNegate(v *ir.Value, _ *rule) {
+func (t *target) changeSign(v *ir.Value, r *rule) {
 	sign := mach.Literal{Low: 1 << (8*sizeOf(v.Type) - 1), Size: 16}
 	if v.Type == ir.FLong {
 		sign.High = 1 << 15
 	}
-	t.emit(opFXor, 16, t.Def(v), t.Use(v.Args[0]), constantIn(modeLiteral, t.Literal(sign)))
+	if v.Op == ir.FAbs {
+		sign.Low, sign.High = ^sign.Low, ^sign.High
+	}
+	t.emit(r.op, 16, t.Def(v), t.Use(v.Args[0]), constantIn(modeLiteral, t.Literal(sign)))
+}
+
+// inPlaceFloat ties the result to the operand, so that it waits for no other register.
+func (t *target) inPlaceFloat(v *ir.Value, r *rule) {
+	x := t.Use(v.Args[0])
+	t.emit(r.op, sizeOf(v.Type), t.Def(v), x, register(x))
 }
 
 func (t *target) floatCompare(x, y *ir.Value) {

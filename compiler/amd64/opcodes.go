@@ -78,7 +78,6 @@ const (
 	opX87Sub
 	opX87Mul
 	opX87Div
-	opX87Neg
 	opX87Cmp
 	opX87Pop
 
@@ -296,7 +295,6 @@ var opcodes = [numOps]opcode{
 	opX87Mul: {name: "fmulp %st, %st(1)", traits: x87Traits, raw: "\xDE\xC9"},
 	opX87Sub: {name: "fsubrp %st, %st(1)", traits: x87Traits, raw: "\xDE\xE9"},
 	opX87Div: {name: "fdivrp %st, %st(1)", traits: x87Traits, raw: "\xDE\xF9"},
-	opX87Neg: {name: "fchs", traits: x87Traits, raw: "\xD9\xE0"},
 	opX87Cmp: {name: "fucomip %st(1), %st", traits: x87Traits | mach.WritesFlags, raw: "\xDF\xE9"},
 	opX87Pop: {name: "fstp %st(0)", traits: x87Traits, raw: "\xDD\xD8"},
 

@@ -53,7 +53,7 @@ func fold(in, fetch *mach.Inst) bool {
 		return true
 	case fetch.Op == opMovFloat && row.sizing >= sizeScalar && in.Size == fetch.Size:
 		memory = constantIn(fetch.Mode, fetch.Ref)
-	case fetch.Op != mach.Reload || in.Op == opFXor || in.Op == opBitsToFloat:
+	case fetch.Op != mach.Reload || in.Op == opBitsToFloat:
 		return false
 	}
 	x, y := in.Src[0], in.Src[rightReg]

@@ -55,11 +55,13 @@ var rules = [ir.NumOps]rule{
 	ir.FLt: {pattern: (*target).truth}, ir.FLe: {pattern: (*target).truth},
 	ir.Select: {pattern: (*target).choose},
 
-	ir.FAdd: {pattern: (*target).floatBinary, op: opFAdd, other: opX87Add},
-	ir.FSub: {pattern: (*target).floatBinary, op: opFSub, other: opX87Sub},
-	ir.FMul: {pattern: (*target).floatBinary, op: opFMul, other: opX87Mul},
-	ir.FDiv: {pattern: (*target).floatBinary, op: opFDiv, other: opX87Div},
-	ir.FNeg: {pattern: (*target).floatNegate},
+	ir.FAdd:  {pattern: (*target).floatBinary, op: opFAdd, other: opX87Add},
+	ir.FSub:  {pattern: (*target).floatBinary, op: opFSub, other: opX87Sub},
+	ir.FMul:  {pattern: (*target).floatBinary, op: opFMul, other: opX87Mul},
+	ir.FDiv:  {pattern: (*target).floatBinary, op: opFDiv, other: opX87Div},
+	ir.FNeg:  {pattern: (*target).changeSign, op: opFXor},
+	ir.FAbs:  {pattern: (*target).changeSign, op: opFAnd},
+	ir.FSqrt: {pattern: (*target).inPlaceFloat, op: opFSqrt},
 
 	ir.SExt8:   {pattern: (*target).extend, op: opMovS8},
 	ir.ZExt8:   {pattern: (*target).extend, op: opMovU8},

@@ -308,6 +308,8 @@ func (g *irGenerator) floating(t ir.Type, depth int) *ir.Value {
 	switch other := choose(g, valueTypes...); {
 	case g.IntN(2) == 0:
 		return g.add(choose(g, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv), t, g.value(t, depth), g.value(t, depth))
+	case other == t && t != ir.FLong:
+		return g.add(choose(g, ir.FNeg, ir.FAbs, ir.FSqrt), t, g.value(t, depth))
 	case other == t:
 		return g.add(ir.FNeg, t, g.value(t, depth))
 	case other.IsFloat():
