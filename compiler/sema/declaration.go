@@ -173,13 +173,7 @@ func (c *checker) declareLinkedObject(s *specified, d *syntax.Declarator, durati
 	if d.Name == "main" && symbol.Linkage == syntax.ExternalLinkage {
 		c.violation(d, "'main' must be a function")
 	}
-	if s.alignas != 0 {
-		h := c.historyOf(symbol)
-		if h.alignas != 0 && h.alignas != s.alignas {
-			c.violation(d, "'%s' was declared with another alignment", d.Name)
-		}
-		h.alignas = s.alignas
-	}
+	c.checkAlignmentsAgree(s, d)
 	switch {
 	case d.Init != nil && c.depth > 0:
 		c.fail(d, "'%s' is 'extern' in a block, and cannot be initialised", d.Name)
@@ -193,6 +187,18 @@ func (c *checker) declareLinkedObject(s *specified, d *syntax.Declarator, durati
 			c.violation(d, "the static object '%s' has an incomplete type here", d.Name)
 		}
 	}
+}
+
+// checkAlignmentsAgree applies C11 6.7.5p7: only a declaration that is no definition may leave _Alignas out.
+func (c *checker) checkAlignmentsAgree(s *specified, d *syntax.Declarator) {
+	if s.alignas == 0 && (c.history[d.Symbol] == nil || s.Storage == syntax.Extern && d.Init == nil) {
+		return
+	}
+	h := c.historyOf(d.Symbol)
+	if h.alignas != s.alignas && (h.alignas != 0 || d.Symbol.Defined) {
+		c.violation(d, "'%s' was declared with another alignment", d.Name)
+	}
+	h.alignas = s.alignas
 }
 
 // finishObject checks an object once its type is final.

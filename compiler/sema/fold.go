@@ -115,10 +115,42 @@ func (c *checker) foldUnary(e *syntax.Unary) {
 // skipping returns how constant an expression of the given constness stays when it
 // has an operand that is not evaluated.
 func skipping(constness syntax.Constness, skipped syntax.Expr) syntax.Constness {
-	if other := skipped.Info().Constness; other != syntax.Overflowed {
-		return min(constness, max(other, syntax.Folded))
+	return min(constness, max(form(skipped), syntax.Folded))
+}
+
+// form returns how constant e is when it is not evaluated, and so cannot overflow,
+// divide by zero or pass a comma.
+func form(e syntax.Expr) syntax.Constness {
+	info := e.Info()
+	var operands []syntax.Expr
+	switch e := e.(type) {
+	case *syntax.Binary:
+		if !info.IsConstant() || e.Op == syntax.Comma {
+			operands = []syntax.Expr{e.Y, e.X}
+		}
+	case *syntax.Unary:
+		if !info.IsConstant() && e.Op <= syntax.Not {
+			operands = []syntax.Expr{e.X}
+		}
+	case *syntax.Cast:
+		if !info.IsConstant() && info.Type.IsArithmetic() {
+			operands = []syntax.Expr{e.X}
+		}
+	case *syntax.Conditional:
+		if !info.IsConstant() && e.Then != nil {
+			operands = []syntax.Expr{e.Cond, e.Then, e.Else}
+		}
 	}
-	return constness
+	if operands == nil {
+		return info.Constness
+	}
+	result := syntax.IntegerConstant
+	for _, operand := range operands {
+		if result = min(result, form(operand)); result == syntax.Variable {
+			break
+		}
+	}
+	return result
 }
 
 func (c *checker) foldBinary(e *syntax.Binary) {

@@ -200,7 +200,11 @@ func (in *initializer) element(e syntax.Expr) {
 		in.top().advance()
 		return
 	}
-	in.violation(e, "excess initialiser for '%s'", in.top().t)
+	if t := in.top().t; braced && t.IsRecord() {
+		in.fail(e, "excess initialiser for '%s'", t)
+	} else {
+		in.violation(e, "excess initialiser for '%s'", t)
+	}
 	if braced {
 		in.discard(list)
 	}

@@ -27,7 +27,7 @@ func (p *parser) blockItem() {
 	if p.atDeclaration() {
 		p.stmtLists.add(p.declaration(false))
 	} else {
-		p.stmtLists.add(p.statement())
+		p.stmtLists.add(p.labeledStatement(true))
 	}
 }
 
@@ -47,16 +47,19 @@ func (p *parser) atDeclaration() bool {
 	return p.at(cpp.StaticAssert) || p.startsSpecifiers(p.token) && !p.atLabel()
 }
 
-func (p *parser) statement() Stmt {
+func (p *parser) statement() Stmt { return p.labeledStatement(false) }
+
+// labeledStatement reads a statement with any labels before it. isItem says that it stands in a block.
+func (p *parser) labeledStatement(isItem bool) Stmt {
 	switch {
 	case p.at(cpp.If):
 		return p.ifStatement()
 	case p.at(cpp.Case) || p.at(cpp.Default):
-		return p.caseStatement()
+		return p.caseStatement(isItem)
 	case p.atLabel():
 		s := &Labeled{Anchor: Anchor{p.token.Pos}}
 		s.Name = p.identifier()
-		s.Body = p.labelBody()
+		s.Body = p.labelBody(isItem)
 		return s
 	}
 	p.enter()
@@ -140,25 +143,25 @@ func (p *parser) ifStatement() Stmt {
 	return s
 }
 
-func (p *parser) caseStatement() Stmt {
+func (p *parser) caseStatement(isItem bool) Stmt {
 	hasValue := p.at(cpp.Case)
 	s := &Case{Anchor: p.anchor()}
 	if hasValue {
 		s.Value, s.Last = p.valueRange()
 	}
-	s.Body = p.labelBody()
+	s.Body = p.labelBody(isItem)
 	return s
 }
 
-func (p *parser) labelBody() Stmt {
+func (p *parser) labelBody(isItem bool) Stmt {
 	p.expect(cpp.Colon)
 	p.skipAttributes()
-	if p.at(cpp.RightBrace) || p.atDeclaration() {
+	if isItem && (p.at(cpp.RightBrace) || p.atDeclaration()) {
 		p.report(source.Violation, "a label must be followed by a statement")
 		return &Empty{Anchor{p.token.Pos}}
 	}
 	p.descend()
-	body := p.statement()
+	body := p.labeledStatement(isItem)
 	p.depth--
 	return body
 }
