@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static unsigned long state = 88172645463325252UL;
@@ -40,6 +41,12 @@ static void format(const char *length, long double x) {
 	putchar('\n');
 }
 
+static void parse(const char *text) {
+	char *end;
+	show(strtof(text, &end)), show(strtod(text, NULL)), show(strtold(text, NULL));
+	printf(" %d\n", (int)(end - text));
+}
+
 #define MATH(T, s, precision, max_exponent) do { \
 	T x = value(precision, max_exponent), y = value(precision, max_exponent), whole; \
 	int exponent; \
@@ -58,8 +65,14 @@ int main(void) {
 		MATH(float, f, FLT_MANT_DIG, FLT_MAX_EXP);
 		MATH(double, , DBL_MANT_DIG, DBL_MAX_EXP);
 		MATH(long double, l, LDBL_MANT_DIG, LDBL_MAX_EXP);
+		char text[100];
+		int digits = draw() % 60;
+		sprintf(text, i % 4 ? "%.*Le" : "%.*La", digits, value(i % 2 ? DBL_MANT_DIG + 1 : LDBL_MANT_DIG, i % 20 ? DBL_MAX_EXP : LDBL_MAX_EXP));
+		parse(text);
 		show(draw()), show((long)draw()), show((int)draw());
 	}
+	static const char *const odd[] = {" -.5e", "1.e+2x", "0x", "0x.8p1", "-", ".", "-INFinit", "nan(a_1)", "1e99999999999999999999", "-0e9999", "1e-6000", "00.0012"};
+	for (size_t i = 0; i < sizeof odd / sizeof *odd; i++) parse(odd[i]);
 	printf("%f %F %5.1e %Lg %.17g %Le %La\n", NAN, -NAN, NAN, (long double)NAN, DBL_TRUE_MIN, LDBL_TRUE_MIN, LDBL_MAX);
 	return 0;
 }
