@@ -1,89 +1,75 @@
 // Package oracle decides what a program must do, and who got it wrong.
+//
+// The checked interpreter says what C requires. A compiler is charged only when the program is defined and
+// depends on nothing that C leaves open, the mismatch repeats, the compiler still builds an empty program, and
+// the reference, if there is one, agrees with the interpreter. When those two differ, an installed compiler of
+// another family breaks the tie; failing that, the symptom is that the oracles disagree.
+//
+// An error from this package means wrong usage, a broken machine or a cancelled context, never a finding.
 package oracle
 
 import (
 	"context"
-	"errors"
 
+	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // Program is one C file.
-type Program struct {
-	Name        string // its path; outside compilers see the same base name
-	Text        []byte
-	IncludeDirs []string
-	Defines     []string // NAME or NAME=VALUE
-}
-
-// Behaviour is what a run shows.
-type Behaviour struct {
-	Output string `json:"output"`          // standard output
-	Status int    `json:"status"`          // exit status
-	Death  string `json:"death,omitempty"` // why it did not exit: a signal's name, "timeout", ...
-}
-
-// Kind classifies a symptom.
-type Kind string
-
-// The kinds of symptom.
-const (
-	WrongCode       Kind = "wrong-code"
-	Crash           Kind = "crash"
-	Timeout         Kind = "timeout"
-	RejectsValid    Kind = "rejects-valid"
-	OraclesDisagree Kind = "oracles-disagree"
-)
-
-// Symptom is one compiler's failure on one program.
-type Symptom struct {
-	Kind     Kind
-	Compiler string // the command that is charged
-	// Signature is what must stay the same while the program shrinks: a crash's or rejection's message without
-	// what drifts; for wrong code "output", "status", "hang" or a signal's name.
-	Signature        string
-	Message          string // what the compiler said
-	Expected, Actual Behaviour
-}
-
-// Verdict is the judgement of one program.
-type Verdict struct {
-	Expected Behaviour
-	Unjudged string // why the program cannot be judged, if it cannot
-	Symptoms []Symptom
-}
+type Program = toolchain.Program
 
 // Oracle judges programs on one toolchain. It is safe for concurrent use.
-type Oracle struct{}
-
-var errNotYet = errors.New("not implemented yet")
+type Oracle struct {
+	Toolchain *toolchain.Toolchain
+}
 
 // New checks the toolchain and returns its oracle, which must be closed.
-func New(config toolchain.Config) (*Oracle, error) { return nil, errNotYet }
+func New(config toolchain.Config) (*Oracle, error) {
+	tools, err := toolchain.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Oracle{tools}, nil
+}
 
 // Close ends all processes and removes all temporary files.
-func (o *Oracle) Close() error { return nil }
-
-// Judge applies every rule against false alarms. An error means a broken environment, never a finding.
-func (o *Oracle) Judge(ctx context.Context, program Program) (Verdict, error) {
-	return Verdict{}, errNotYet
-}
-
-// Try reports how program, known to behave as expected, shows symptom: nil if it does not. It costs one
-// compilation, and one run if the symptom is wrong code.
-func (o *Oracle) Try(ctx context.Context, symptom Symptom, program Program, expected Behaviour) (*Symptom, error) {
-	return nil, errNotYet
-}
-
-// CompileOnly returns the crashes and timeouts of the compilers on a file that need not be valid, link or run.
-func (o *Oracle) CompileOnly(ctx context.Context, program Program) ([]Symptom, error) {
-	return nil, errNotYet
-}
-
-// Interesting runs an interestingness script in a fresh folder that holds program under its base name.
-func (o *Oracle) Interesting(ctx context.Context, script string, program Program) (bool, error) {
-	return false, errNotYet
+func (o *Oracle) Close() error {
+	o.Toolchain.Close()
+	return nil
 }
 
 // Target names the machine that programs are built for.
-func (o *Oracle) Target() string { return toolchain.HostTarget() }
+func (o *Oracle) Target() string { return o.Toolchain.Target.Name }
+
+// Model returns the data model under which programs are judged.
+func (o *Oracle) Model() *types.Model { return o.Toolchain.Model }
+
+// Interesting runs an interestingness script in a fresh folder that holds program under its base name.
+func (o *Oracle) Interesting(ctx context.Context, script string, program Program) (bool, error) {
+	return o.Toolchain.Interesting(ctx, script, program)
+}
+
+// Flags returns the TOOLCHAIN flags with which check shows the symptom again, quoted for a shell.
+func (o *Oracle) Flags(symptom Symptom) string {
+	config := o.Toolchain.Config
+	command, runner := symptom.Compiler, config.Runner
+	if compiler := o.Toolchain.Named(symptom.Compiler); compiler != nil && compiler.Func == nil {
+		command, runner = compiler.Command, compiler.Runner
+	}
+	if len(symptom.Options) > 0 {
+		command += " " + toolchain.JoinWords(symptom.Options...)
+	}
+	flags := []string{"--cc", command}
+	if symptom.Kind == OraclesDisagree {
+		flags = []string{"--cc", command, "--ref", command}
+	} else if config.Reference != "" {
+		flags = append(flags, "--ref", config.Reference)
+	}
+	if !o.Toolchain.Target.IsHost() {
+		flags = append(flags, "--target", o.Target())
+	}
+	if runner != "" {
+		flags = append(flags, "--runner", runner)
+	}
+	return toolchain.JoinWords(flags...)
+}

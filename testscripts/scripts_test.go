@@ -24,6 +24,9 @@ import (
 	"github.com/diffcc/diffcc/compiler/testenv"
 )
 
+// toolsDir holds the programs that scripts share, and is on their PATH.
+const toolsDir = "tools"
+
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
@@ -35,7 +38,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, topic := range entries {
-		if !topic.IsDir() {
+		if !topic.IsDir() || topic.Name() == toolsDir {
 			continue
 		}
 		t.Run(topic.Name(), func(t *testing.T) {
@@ -45,9 +48,12 @@ func TestScripts(t *testing.T) {
 				UpdateScripts: os.Getenv("DIFFCC_UPDATE") != "",
 				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits},
 				Setup: func(env *testscript.Env) error {
-					env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+					env.Setenv("PATH", bin+":"+filepath.Join(root, "testscripts", toolsDir)+":"+env.Getenv("PATH"))
 					env.Setenv("ROOT", root)
 					env.Setenv("TOPIC", filepath.Join(root, "testscripts", topic.Name()))
+					for _, name := range []string{"DIFFCC_CC", "DIFFCC_REF", "DIFFCC_RUNNER"} { // of exported findings
+						env.Setenv(name, os.Getenv(name))
+					}
 					env.Values[testKey{}] = env.T()
 					return nil
 				},

@@ -6,6 +6,8 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// Testing compilers.
+		fuzzCommand(), checkCommand(), replayCommand(), exportCommand(), doctorCommand(),
+		mergeCommand(), reportCommand(), fleetCommand(), workerServiceCommand(),
 
 		// Shrinking.
 

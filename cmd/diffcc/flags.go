@@ -1,8 +1,12 @@
 package main
 
 import (
+	"context"
+	"errors"
+
 	"github.com/spf13/cobra"
 
+	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
@@ -26,7 +30,10 @@ func addTargetFlag(command *cobra.Command) *string {
 
 // toolchainFlags holds the flags that say which compilers to test and how to run their programs.
 type toolchainFlags struct {
-	given toolchain.Config
+	given    toolchain.Config
+	file     string
+	memoryMB uint32
+	without  []string // the generator features that the file leaves out, once config has read it
 }
 
 func addToolchainFlags(command *cobra.Command) *toolchainFlags {
@@ -36,10 +43,38 @@ func addToolchainFlags(command *cobra.Command) *toolchainFlags {
 	set.StringVar(&flags.given.Reference, "ref", "", "the reference compiler `CMD`, or none (default: the target's gcc -O0, if installed)")
 	set.StringVar(&flags.given.Target, "target", "", "the machine `T`: amd64, arm64, riscv64 or arm (default: this one)")
 	set.StringVar(&flags.given.Runner, "runner", "", "run programs by native, qemu or a `CMD` (default: native if possible, else qemu)")
+	set.StringVar(&flags.file, "config", "", "take toolchains from a TOML `FILE`; --cc NAME chooses among them")
+	set.DurationVar(&flags.given.Limits.Compile, "compile-timeout", 0, "CPU `TIME` for one compilation (default: 10s, and more for a large file)")
+	set.DurationVar(&flags.given.Limits.Run, "run-timeout", 0, "CPU `TIME` for one run (default: 1s, and more for a long program)")
+	set.Uint32Var(&flags.memoryMB, "memory-mb", 0, "resident `MB` for one compilation or run (default: 4096)")
 	return flags
 }
 
 // config returns the toolchain that the flags describe.
-func (flags *toolchainFlags) config() (toolchain.Config, error) {
-	return flags.given, nil
+func (flags *toolchainFlags) config() (config toolchain.Config, err error) {
+	config = flags.given
+	if config.Limits.Compile < 0 || config.Limits.Run < 0 {
+		return config, errors.New("a timeout cannot be negative")
+	}
+	config.Limits.Memory = int64(flags.memoryMB) << 20
+	if config.BuiltinWorker, err = workerCommand(builtinService); err != nil || flags.file == "" {
+		return config, err
+	}
+	config, flags.without, err = config.WithFile(flags.file)
+	return config, err
+}
+
+// withOracle runs work, which Ctrl-C cancels, on the oracle of the toolchain that the flags describe.
+func (flags *toolchainFlags) withOracle(command *cobra.Command, work func(context.Context, *oracle.Oracle) error) error {
+	config, err := flags.config()
+	if err != nil {
+		return err
+	}
+	judge, err := oracle.New(config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible(command)
+	defer stop()
+	return errors.Join(work(ctx, judge), judge.Close())
 }

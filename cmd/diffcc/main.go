@@ -10,10 +10,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // The exit statuses that fuzz, check, replay and shrink share. Success is 0.
@@ -21,6 +22,8 @@ const (
 	statusFinding    = 1
 	statusUsage      = 2 // also a broken environment
 	statusUnjudgable = 3
+
+	statusInterrupted = 128 + int(syscall.SIGINT) // of a command that has no result without finishing
 )
 
 // exitError ends the process with a chosen status. Any other error from a command is statusUsage.
@@ -62,7 +65,9 @@ func main() {
 		return
 	}
 	exit := &exitError{statusUsage, err}
-	errors.As(err, &exit)
+	if !errors.As(err, &exit) && errors.Is(err, context.Canceled) {
+		exit = &exitError{statusInterrupted, errors.New("interrupted")}
+	}
 	if exit.cause != nil {
 		fmt.Fprintln(os.Stderr, "diffcc:", exit.cause)
 	}
@@ -76,9 +81,4 @@ func interruptible(command *cobra.Command) (context.Context, context.CancelFunc)
 	return ctx, stop
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
+func version() string { return toolchain.OwnVersion() }

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcc/diffcc/corpus/report"
+	"github.com/diffcc/diffcc/oracle"
+)
+
+// checked is the result of check for one file.
+type checked struct {
+	File     string    `json:"file"`
+	Verdict  string    `json:"verdict"` // agree, finding or unjudged
+	Reason   string    `json:"reason,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
+	Findings []charged `json:"findings"`
+}
+
+type charged struct {
+	oracle.Symptom
+	Blame string `json:"blame"`
+}
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check FILE.c...",
+		Short: "Judge what compilers make of C files",
+		Long: "Build and run each file by itself, compare with what C requires, and blame what differs.\n" +
+			"Exit status: 0 all agree, 1 a finding, 2 wrong usage or a broken environment, 3 a file cannot be judged.",
+		Example: `  diffcc check --cc 'gcc -O2' --cc tcc test.c
+  diffcc check --cc 'clang -O3' -I /usr/include/csmith random.c`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	toolchain, preprocessor := addToolchainFlags(command), addPreprocessorFlags(command)
+	asJSON := command.Flags().Bool("json", false, "print one JSON object")
+	command.RunE = func(command *cobra.Command, files []string) error {
+		return toolchain.withOracle(command, func(ctx context.Context, judge *oracle.Oracle) error {
+			results := make([]checked, len(files))
+			jobs, ctx := errgroup.WithContext(ctx)
+			jobs.SetLimit(runtime.GOMAXPROCS(0))
+			before := make(chan struct{})
+			close(before)
+			for i, file := range files {
+				turn, next := before, make(chan struct{})
+				before = next
+				jobs.Go(func() (err error) {
+					defer close(next)
+					results[i], err = checkFile(ctx, judge, file, preprocessor)
+					if <-turn; err == nil && !*asJSON {
+						results[i].print()
+					}
+					return err
+				})
+			}
+			if err := jobs.Wait(); err != nil {
+				return err
+			}
+			if *asJSON {
+				if err := printJSON(struct {
+					Files []checked `json:"files"`
+				}{results}); err != nil {
+					return err
+				}
+			}
+			return exitWith(statusOf(results), nil)
+		})
+	}
+	return command
+}
+
+func printJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func statusOf(results []checked) int {
+	status := 0
+	for _, result := range results {
+		if len(result.Findings) > 0 {
+			return statusFinding
+		}
+		if result.Reason != "" {
+			status = statusUnjudgable
+		}
+	}
+	return status
+}
+
+func checkFile(ctx context.Context, judge *oracle.Oracle, file string, flags *preprocessorFlags) (checked, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return checked{}, err
+	}
+	program := oracle.Program{Name: file, Text: text, IncludeDirs: flags.includeDirs, Defines: flags.defines}
+	verdict, err := judge.Judge(ctx, program)
+	if err != nil {
+		return checked{}, err
+	}
+	result := checked{File: file, Verdict: "agree", Reason: verdict.Unjudged, Notes: verdict.Notes, Findings: []charged{}}
+	if result.Reason != "" {
+		result.Verdict = "unjudged"
+	}
+	for _, symptom := range verdict.Symptoms {
+		blame, err := judge.Blame(ctx, symptom, program)
+		if err != nil {
+			return result, err
+		}
+		result.Verdict, result.Findings = "finding", append(result.Findings, charged{symptom, blame.String()})
+	}
+	return result, nil
+}
+
+func (c checked) print() {
+	for _, note := range c.Notes {
+		fmt.Fprintln(os.Stderr, report.Printable(c.File+": note: "+note))
+	}
+	switch {
+	case c.Reason != "":
+		fmt.Println(report.Printable(c.File + ": cannot be judged\n" + c.Reason))
+	case len(c.Findings) == 0:
+		fmt.Println(report.Printable(c.File + ": ok"))
+	}
+	for _, finding := range c.Findings {
+		fmt.Print(report.Printable(c.File+": "), report.Symptom(finding.Symptom, finding.Blame))
+	}
+}

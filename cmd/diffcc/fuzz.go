@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffcc/diffcc"
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/corpus/report"
+	"github.com/diffcc/diffcc/gen"
+)
+
+// campaignFlags holds what describes a campaign.
+type campaignFlags struct {
+	given     diffcc.Campaign
+	toolchain *toolchainFlags
+	seed      uint64
+	features  string
+	shard     string
+	failOn    string
+	json      bool
+}
+
+func addCampaignFlags(command *cobra.Command) *campaignFlags {
+	flags := &campaignFlags{toolchain: addToolchainFlags(command)}
+	set, campaign := command.Flags(), &flags.given
+	set.DurationVar(&campaign.Time, "time", 0, "stop after this `TIME`, like 30s or 8h")
+	set.Int64Var(&campaign.Programs, "programs", 0, "stop after `N` programs")
+	set.IntVar(&campaign.MaxFindings, "max-findings", 0, "stop after `N` new findings")
+	set.Uint64Var(&flags.seed, "seed", 0, "the seed `N` of the first program (default: where the folder's last run stopped, or a random one)")
+	set.IntVar(&campaign.Size, "size", 0, "bound each program, as gen --size `N` does")
+	set.StringVar(&flags.features, "features", "all", "the `LIST` of language features, as for gen")
+	set.StringVar(&campaign.Out, "out", "diffcc-out", "keep findings in `DIR`, and go on from those that it holds")
+	set.StringVar(&flags.failOn, "fail-on", "any", "exit 1 on `WHICH` failing findings: any, or new (and regressed)")
+	set.BoolVar(&flags.json, "json", false, "print one JSON object at the end")
+	return flags
+}
+
+func (flags *campaignFlags) campaign(command *cobra.Command) (campaign diffcc.Campaign, err error) {
+	campaign = flags.given
+	if min(int64(campaign.Time), campaign.Programs, int64(campaign.MaxFindings), int64(campaign.Jobs), int64(campaign.Size)) < 0 {
+		return campaign, errors.New("--time, --programs, --max-findings, --jobs and --size cannot be negative")
+	}
+	if flags.failOn != "any" && flags.failOn != "new" {
+		return campaign, fmt.Errorf("--fail-on is any or new, not %q", flags.failOn)
+	}
+	if command.Flags().Changed("programs") && campaign.Programs == 0 {
+		campaign.Time = 1 // only replay what is known
+	}
+	if command.Flags().Changed("seed") {
+		campaign.Seed = &flags.seed
+	}
+	if flags.shard != "" {
+		index, count, _ := strings.Cut(flags.shard, "/")
+		campaign.Shard.Index, _ = strconv.ParseInt(index, 10, 32)
+		campaign.Shard.Count, _ = strconv.ParseInt(count, 10, 32)
+		if campaign.Shard.Index < 1 || campaign.Shard.Index > campaign.Shard.Count {
+			return campaign, fmt.Errorf("--shard is I/N with I from 1 to N, not %q", flags.shard)
+		}
+	}
+	if campaign.Toolchain, err = flags.toolchain.config(); err != nil {
+		return campaign, err
+	}
+	features, err := gen.ParseFeatures(flags.features)
+	if err != nil {
+		return campaign, err
+	}
+	if without := flags.toolchain.without; len(without) > 0 {
+		allowed, err := gen.ParseFeatures("-" + strings.Join(without, ",-"))
+		if err != nil {
+			return campaign, fmt.Errorf("%s: %w", flags.toolchain.file, err)
+		}
+		features &= allowed
+	}
+	campaign.Features = &features
+	campaign.Worker, err = workerCommand(jobService)
+	return campaign, err
+}
+
+func fuzzCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fuzz",
+		Short: "Test compilers on generated programs, and shrink what fails",
+		Long: "Test compilers on generated programs until Ctrl-C or a limit, and keep one shrunk finding for each bug.\n" +
+			"Exit status: 0 all agree, 1 a finding, 2 wrong usage or a broken environment.",
+		Example: `  diffcc fuzz --time 30s
+  diffcc fuzz --cc 'gcc -O3' --cc 'clang -O2' --time 1h
+  diffcc fuzz --cc './mycc {src} -o {asm}' --features none --max-findings 1`,
+		Args: cobra.NoArgs,
+	}
+	flags := addCampaignFlags(command)
+	command.Flags().IntVar(&flags.given.Jobs, "jobs", 0, jobsUsage)
+	command.Flags().StringVar(&flags.given.Corpus, "corpus", "", "test variants of the C files in `FOLDER`, not generated programs")
+	command.Flags().StringArrayVarP(&flags.given.IncludeDirs, "include-dir", "I", nil, "search `DIR` for the corpus's headers")
+	command.Flags().StringArrayVarP(&flags.given.Defines, "define", "D", nil, "define the macro `NAME` or NAME=VALUE in the corpus")
+	command.Flags().StringVar(&flags.shard, "shard", "", "run only share `I/N` of the programs")
+	command.RunE = flags.runner(diffcc.Campaign.Run)
+	return command
+}
+
+const jobsUsage = "test `N` programs at once (default: one a core)"
+
+// runner returns the body of a command that runs the campaign in its own way.
+func (flags *campaignFlags) runner(run func(diffcc.Campaign, context.Context) (diffcc.Summary, error)) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) error {
+		campaign, err := flags.campaign(command)
+		if err != nil {
+			return err
+		}
+		ctx, stop := interruptible(command)
+		defer stop()
+		status := newStatusLine()
+		campaign.Observer = flags.observer(status, ctx.Err)
+		summary, err := run(campaign, ctx)
+		status.clear()
+		if err != nil {
+			return err
+		}
+		return flags.conclude(summary)
+	}
+}
+
+func (flags *campaignFlags) observer(status *statusLine, interrupted func() error) diffcc.Observer {
+	told := false
+	return diffcc.Observer{
+		Started: func(seed uint64) { status.note(fmt.Sprintf("seed %d; findings go to %s", seed, flags.given.Out)) },
+		Note:    status.note,
+		Progress: func(summary diffcc.Summary) {
+			if !told && summary.Shrinking > 0 && interrupted() != nil {
+				told = true
+				status.note("finishing the shrinks under way; a second Ctrl-C leaves them for the next run")
+			}
+			text := report.Progress(summary.Progress, summary.Findings)
+			if summary.Shrinking > 0 {
+				text += ", shrinking"
+			}
+			status.show(text)
+		},
+		Finding: func(finding *diffcc.Finding) {
+			if flags.json {
+				status.note(finding.ID + ": " + finding.Title())
+				return
+			}
+			status.clear()
+			fmt.Println(report.Finding(finding, flags.given.Out))
+		},
+	}
+}
+
+// conclude prints a run's result, and returns its exit status.
+func (flags *campaignFlags) conclude(summary diffcc.Summary) error {
+	text := report.Summary(summary.Progress, summary.Findings)
+	if flags.json {
+		text = report.JSON(summary.Progress, &summary.Seed, summary.Findings)
+	}
+	if _, err := os.Stdout.WriteString(text); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(summary.Findings, func(f *diffcc.Finding) bool {
+		return summary.Checked[f.ID] && f.Failing() && (flags.failOn == "any" || f.Status != corpus.Known)
+	}) {
+		return exitWith(statusFinding, nil)
+	}
+	return nil
+}

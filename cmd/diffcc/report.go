@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/corpus/report"
+)
+
+func reportCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Sum up a campaign's folder",
+		Example: `  diffcc report diffcc-out --html report.html --markdown "$GITHUB_STEP_SUMMARY"
+  diffcc report diffcc-out --bug wrong-code-3fa9c1d2e0`,
+		Args: cobra.ExactArgs(1),
+	}
+	set := command.Flags()
+	html := set.String("html", "", "write one self-contained page to `FILE`")
+	junit := set.String("junit", "", "write JUnit XML to `FILE`")
+	markdown := set.String("markdown", "", "write a job summary to `FILE`")
+	asJSON := set.Bool("json", false, "print one JSON object")
+	bug := set.String("bug", "", "print the finding `ID` as a text for a bug tracker")
+	command.MarkFlagsMutuallyExclusive("json", "bug")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		dir := args[0]
+		campaign, err := corpus.Read(dir)
+		if err != nil {
+			return err
+		}
+		// Not renamed into place: the file may be /dev/stdout, or one that a CI runner holds open.
+		write := func(path, text string) { err = errors.Join(err, os.WriteFile(path, []byte(text), 0o666)) }
+		if *html != "" {
+			var page string
+			if page, err = report.HTML(campaign, dir); err == nil {
+				write(*html, page)
+			}
+		}
+		if *junit != "" {
+			write(*junit, report.JUnit(campaign, dir))
+		}
+		if *markdown != "" {
+			write(*markdown, report.Markdown(campaign, dir))
+		}
+		switch {
+		case err != nil:
+		case *bug != "":
+			at := slices.IndexFunc(campaign.Findings, func(f *corpus.Finding) bool { return f.AnswersTo(*bug) })
+			if at < 0 {
+				return fmt.Errorf("%s has no finding %s", dir, *bug)
+			}
+			_, err = fmt.Print(report.BugReport(campaign.Findings[at]))
+		case *asJSON:
+			_, err = fmt.Print(report.JSON(campaign.Total(), nil, campaign.Findings))
+		default:
+			_, err = fmt.Print(report.Summary(campaign.Total(), campaign.Findings))
+		}
+		return err
+	}
+	return command
+}

@@ -1,0 +1,69 @@
+package corpus
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Merge unites campaigns with the folder's, and groups their findings again. The folder's findings keep their
+// ids. Merging a campaign twice changes nothing.
+func (f *Folder) Merge(campaigns ...*Campaign) error {
+	var arrivals []*Finding
+	for _, campaign := range campaigns {
+		arrivals = append(arrivals, campaign.Findings...)
+		for _, run := range campaign.Runs {
+			f.mergeRun(run)
+		}
+	}
+	slices.SortStableFunc(arrivals, byAge)
+	for _, arrival := range arrivals {
+		if _, err := f.Add(arrival); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(f.Runs, func(a, b *Run) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) })
+	return f.SaveRuns()
+}
+
+func (f *Folder) mergeRun(run *Run) {
+	switch at := slices.IndexFunc(f.Runs, func(known *Run) bool { return known.ID == run.ID }); {
+	case at < 0:
+		f.Runs = append(f.Runs, run)
+	case run.Seconds > f.Runs[at].Seconds:
+		f.Runs[at] = run
+	}
+}
+
+// Add saves a finding from elsewhere, or folds it into the folder's finding of the same bug. It returns the one
+// that the folder holds.
+func (f *Folder) Add(arrival *Finding) (*Finding, error) {
+	at := slices.IndexFunc(f.Findings, func(known *Finding) bool { return known.AnswersTo(arrival.ID) })
+	if at < 0 {
+		at = slices.IndexFunc(f.Findings, arrival.SameBug)
+	}
+	if at < 0 {
+		return arrival, f.Save(arrival)
+	}
+	kept := f.Findings[at]
+	status := kept.statusWith(arrival)
+	kept.Absorb(arrival)
+	kept.Status = status
+	if arrival.Checked.After(kept.Checked) {
+		kept.Checked = arrival.Checked
+	}
+	kept.Aliases = slices.DeleteFunc(union(kept.Aliases, append(arrival.Aliases, arrival.ID)), func(id string) bool { return id == kept.ID })
+	return kept, f.Save(kept)
+}
+
+// statusWith returns the status of f once it has heard another folder's word on the same bug.
+func (f *Finding) statusWith(other *Finding) Status {
+	switch {
+	case !other.Checked.After(f.Checked):
+		return f.Status
+	case f.ID == other.ID || !other.Failing():
+		return other.Status
+	case !f.Failing():
+		return Regressed
+	}
+	return f.Status // new in a folder that did not know it, but not new here
+}

@@ -1,0 +1,53 @@
+package report
+
+import (
+	"encoding/xml"
+
+	"github.com/diffcc/diffcc/corpus"
+)
+
+// JUnit returns a test suite with a case for each finding: new and regressed ones fail, known ones are skipped,
+// and fixed ones pass. One more case stands for the campaign, so that the suite is never empty.
+func JUnit(campaign *corpus.Campaign, dir string) string {
+	type outcome struct {
+		Message string `xml:"message,attr"`
+		Type    string `xml:"type,attr,omitempty"`
+		Text    string `xml:",chardata"`
+	}
+	type testCase struct {
+		Name    string   `xml:"name,attr"`
+		Class   string   `xml:"classname,attr"`
+		Failure *outcome `xml:"failure"`
+		Skipped *outcome `xml:"skipped"`
+		Output  string   `xml:"system-out,omitempty"`
+	}
+	type testSuite struct {
+		Name     string     `xml:"name,attr"`
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Errors   int        `xml:"errors,attr"`
+		Skipped  int        `xml:"skipped,attr"`
+		Seconds  int64      `xml:"time,attr"`
+		Cases    []testCase `xml:"testcase"`
+	}
+	total := campaign.Total()
+	suite := testSuite{Name: "diffcc", Tests: len(campaign.Findings) + 1, Seconds: int64(total.Seconds)}
+	suite.Cases = []testCase{{Name: "campaign", Class: "diffcc", Output: Progress(total, campaign.Findings)}}
+	for _, finding := range campaign.Findings {
+		test := testCase{Name: finding.ID, Class: finding.Compiler}
+		switch finding.Status {
+		case corpus.New, corpus.Regressed:
+			suite.Failures++
+			test.Failure = &outcome{finding.Title(), string(finding.Kind), Finding(finding, dir)}
+		case corpus.Known:
+			suite.Skipped++
+			test.Skipped = &outcome{Message: "known: " + finding.Title()}
+		}
+		suite.Cases = append(suite.Cases, test)
+	}
+	text, _ := xml.MarshalIndent(struct { // these types always encode
+		XMLName xml.Name  `xml:"testsuites"`
+		Suite   testSuite `xml:"testsuite"`
+	}{Suite: suite}, "", "  ")
+	return xml.Header + string(text) + "\n"
+}

@@ -1,0 +1,109 @@
+package report
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/diffcc/diffcc/compiler/testenv"
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/oracle"
+)
+
+const hostile = "</pre></script><img id=planted src=x> ``` | \x1b[2J\x00]]>\n# heading"
+
+// campaignOf returns a campaign with findings of every status, and text in each field that a stranger can fill.
+func campaignOf(findings int, text string) *corpus.Campaign {
+	started := time.Now().Add(-time.Hour)
+	campaign := &corpus.Campaign{Runs: []*corpus.Run{{Started: started, Progress: corpus.Progress{Seconds: 3600, Programs: 9000}}}}
+	for i := range findings {
+		symptom := oracle.Symptom{
+			Kind: oracle.Kinds()[i%2], Setup: oracle.Setup{Compiler: "cc " + text}, Signature: text, Message: text,
+			Expected: oracle.Behaviour{Output: "a = 1\n"}, Actual: oracle.Behaviour{Output: text},
+		}
+		finding := corpus.NewFinding(symptom, fmt.Appendf(nil, "/* %s */\nint needle%d;\n", text, i))
+		finding.Status = []corpus.Status{corpus.New, corpus.Known, corpus.Fixed, corpus.Regressed}[i%4]
+		finding.Blame, finding.Version, finding.Flags, finding.Cause = text, text, text, text
+		finding.Found = started.Add(time.Duration(i) * time.Second)
+		campaign.Findings = append(campaign.Findings, finding)
+	}
+	return campaign
+}
+
+func TestJUnit(t *testing.T) {
+	var got struct {
+		Failures []string   `xml:"testsuite>testcase>failure"`
+		Skipped  []struct{} `xml:"testsuite>testcase>skipped"`
+	}
+	if err := xml.Unmarshal([]byte(JUnit(campaignOf(4, hostile), "out")), &got); err != nil {
+		t.Fatal(err)
+	}
+	if len(got.Failures) != 2 || len(got.Skipped) != 1 || !strings.Contains(got.Failures[0], "<img id=planted") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	campaign := campaignOf(4, hostile)
+	markdown := Markdown(campaign, "out") + BugReport(campaign.Findings[0]) + BugReport(campaign.Findings[1])
+	if terminal := Finding(campaign.Findings[1], "out") + Summary(campaign.Total(), campaign.Findings) + markdown; strings.ContainsAny(terminal, "\x1b\x00") {
+		t.Errorf("control characters in %q", terminal)
+	}
+	outsideCode := regexp.MustCompile("(?s)````.*?````").ReplaceAllString(markdown, "")
+	if strings.Contains(outsideCode, "<img") || strings.Contains(outsideCode, "heading") {
+		t.Errorf("markup outside code:\n%s", outsideCode)
+	}
+}
+
+func TestPageInBrowser(t *testing.T) {
+	testenv.Need(t, "chromium")
+	page, err := HTML(campaignOf(1000, hostile), "out")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// What a user would do: type in the filter, and look.
+	page += `<script>
+const filter = document.getElementById("filter");
+const shown = selector => [...document.querySelectorAll(selector)].filter(e => e.checkVisibility()).length;
+const before = shown(".finding");
+filter.value = "NEEDLE77;";
+filter.dispatchEvent(new Event("input"));
+document.documentElement.textContent = JSON.stringify([before, shown(".finding"), shown("h2"), shown("polyline"), document.images.length]);
+</script>`
+	dir := t.TempDir()
+	path := filepath.Join(dir, "report.html")
+	if err := os.WriteFile(path, []byte(page), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom", "file://" + path}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	dom, err := exec.CommandContext(ctx, "chromium", args...).Output()
+	if want := "[1000,1,1,2,0]"; err != nil || !strings.Contains(string(dom), want) {
+		t.Errorf("error %v; want %s in %.300s", err, want, dom)
+	}
+}
+
+func BenchmarkHTML(b *testing.B) {
+	for _, findings := range []int{100, 1000} {
+		b.Run(fmt.Sprint(findings), func(b *testing.B) {
+			campaign := campaignOf(findings, "text")
+			for b.Loop() {
+				if _, err := HTML(campaign, "out"); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,126 @@
+// Package report presents findings to people and to other programs.
+//
+// Compiler output, programs and command lines come from anyone. Every format here shows them as text.
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/toolchain"
+)
+
+// Printable replaces what would steer a terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// Symptom describes a failure in a few lines.
+func Symptom(symptom oracle.Symptom, blame string) string {
+	text := symptom.Title() + "\n"
+	if blame != "" {
+		text += "blame: " + blame + "\n"
+	}
+	return Printable(text + symptom.Evidence())
+}
+
+// Command returns the command that shows a finding of the campaign in dir again.
+func Command(finding *corpus.Finding, dir string) string {
+	return "diffcc check " + finding.Flags + " " + toolchain.JoinWords(filepath.Join(dir, finding.Dir(), "repro.c"))
+}
+
+// Finding shows a finding of the campaign in dir: its program, what went wrong, and the command that repeats it.
+func Finding(finding *corpus.Finding, dir string) string {
+	return Printable(fmt.Sprintf("=== %s (%s)\n%s\n%srepeat: %s\n",
+		finding.ID, finding.Status, program(finding), Symptom(finding.Symptom, finding.Blame), Command(finding, dir)))
+}
+
+// program returns a finding's program, or the start of one that could not be made small.
+func program(finding *corpus.Finding) string {
+	const most = 16 << 10
+	if len(finding.Repro) > most {
+		return string(finding.Repro[:most]) + "\n[the rest is in repro.c]\n"
+	}
+	return string(finding.Repro)
+}
+
+// Progress sums up a campaign in one line.
+func Progress(progress corpus.Progress, findings []*corpus.Finding) string {
+	elapsed := time.Duration(progress.Seconds * float64(time.Second)).Round(time.Second)
+	text := fmt.Sprintf("%s: %s (%.1f MB, %.1f/s), ", elapsed, count(progress.Programs, "program"),
+		float64(progress.SourceBytes)/1e6, float64(progress.Programs)/max(progress.Seconds, 0.001))
+	if progress.Discarded > 0 {
+		text += fmt.Sprintf("%d discarded, ", progress.Discarded)
+	}
+	var parts []string
+	for _, group := range byStatus(findings) {
+		parts = append(parts, fmt.Sprintf("%d %s", len(group.Findings), group.Status))
+	}
+	if len(parts) == 0 {
+		return text + "no findings"
+	}
+	return text + count(int64(len(findings)), "finding") + " (" + strings.Join(parts, ", ") + ")"
+}
+
+func count(number int64, thing string) string {
+	if number == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", number, thing)
+}
+
+// Summary lists findings one a line, above the totals.
+func Summary(progress corpus.Progress, findings []*corpus.Finding) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, group := range byStatus(findings) {
+		for _, finding := range group.Findings {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", finding.ID, finding.Status, count(int64(len(finding.Seeds)), "hit"),
+				corpus.OneLine(finding.Compiler), corpus.OneLine(cause(finding)))
+		}
+	}
+	_ = table.Flush() // a strings.Builder does not fail
+	return text.String() + Progress(progress, findings) + "\n"
+}
+
+// cause says in a few words what sets a finding apart.
+func cause(finding *corpus.Finding) string {
+	switch {
+	case !finding.Ran():
+		return finding.Signature
+	case finding.Founded() && finding.Blame != "":
+		return finding.Blame + "; suspect: " + finding.Suspect
+	case finding.Founded():
+		return "suspect: " + finding.Suspect
+	}
+	return finding.Blame
+}
+
+type statusGroup struct {
+	Status   corpus.Status
+	Findings []*corpus.Finding
+}
+
+// byStatus puts first what needs attention first.
+func byStatus(findings []*corpus.Finding) []statusGroup {
+	var groups []statusGroup
+	for _, status := range []corpus.Status{corpus.New, corpus.Regressed, corpus.Known, corpus.Fixed} {
+		members := slices.DeleteFunc(slices.Clone(findings), func(f *corpus.Finding) bool { return f.Status != status })
+		if len(members) > 0 {
+			groups = append(groups, statusGroup{status, members})
+		}
+	}
+	return groups
+}

@@ -1,0 +1,153 @@
+// Package triage tells which wrong-code failures are one bug.
+//
+// A trait is something that a piece of a program has: a typed operator or construct in its source, or a form of
+// instruction in its assembly. A generated program is many independent units that pass or fail one by one, so a
+// campaign soon has a spectrum: how often each trait is in failing units, and in passing ones. As in
+// spectrum-based fault localisation, the suspect of a finding is that trait of its shrunk program which best
+// tells failing from passing. Findings with one suspect are one bug, and a failing unit that holds a
+// well-founded suspect need not be shrunk to be recognised.
+package triage
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// Traits is a sorted set.
+type Traits []string
+
+// Has reports whether the set holds a trait.
+func (t Traits) Has(trait string) bool {
+	_, found := slices.BinarySearch(t, trait)
+	return found
+}
+
+func (t Traits) hasAny(traits []string) bool { return slices.ContainsFunc(traits, t.Has) }
+
+func traitsOf(set map[string]bool) Traits { return slices.Sorted(maps.Keys(set)) }
+
+// Fingerprint is what grouping knows of a shrunk program.
+type Fingerprint struct {
+	Cause   string  `json:"cause,omitempty"`   // the pass that was blamed
+	Proven  bool    `json:"proven,omitempty"`  // that pass was seen to go wrong; others only expose the bug
+	Traits  Traits  `json:"traits,omitempty"`  // those that all shrunk programs of the bug have
+	Suspect string  `json:"suspect,omitempty"` // the trait that best goes with failure
+	Weight  float64 `json:"weight,omitempty"`  // of the evidence against the suspect, as a G statistic
+}
+
+// Chance gives one trait in a hundred an evidence of 7, and a program has dozens.
+const strongEvidence = 20
+
+// Founded reports whether the suspect is beyond chance.
+func (f Fingerprint) Founded() bool { return f.Weight >= strongEvidence }
+
+// Matches reports whether two programs show one bug.
+func (f Fingerprint) Matches(other Fingerprint) bool {
+	sameSuspect := f.Traits.Has(other.Suspect) && other.Traits.Has(f.Suspect)
+	switch {
+	case f.Proven && other.Proven:
+		return f.Cause == other.Cause && (sameSuspect || !f.Founded() || !other.Founded())
+	case sameSuspect && (f.Founded() || other.Founded()):
+		return true
+	}
+	return sameSuspect && f.Cause == other.Cause && likeness(f.Traits, other.Traits) >= 0.5 || slices.Equal(f.Traits, other.Traits)
+}
+
+// Shared returns the fingerprint of a bug that both programs show.
+func (f Fingerprint) Shared(other Fingerprint) Fingerprint {
+	if len(f.Traits) == 0 {
+		return other
+	}
+	if other.Traits.Has(f.Suspect) {
+		f.Traits = common(f.Traits, other.Traits)
+	}
+	return f
+}
+
+func common(a, b Traits) Traits {
+	return slices.DeleteFunc(slices.Clone(a), func(trait string) bool { return !b.Has(trait) })
+}
+
+// likeness is the Jaccard index.
+func likeness(a, b Traits) float64 {
+	both := len(common(a, b))
+	return float64(both) / float64(max(len(a)+len(b)-both, 1))
+}
+
+// Spectrum holds recent units of one compiler, by their fate. The zero value is empty.
+type Spectrum struct {
+	failing, passing []Traits
+}
+
+// Add notes one unit.
+func (s *Spectrum) Add(traits Traits, failed bool) {
+	const kept = 1000
+	list := &s.passing
+	if failed {
+		list = &s.failing
+	}
+	if *list = append(*list, traits); len(*list) > 2*kept {
+		*list = slices.Delete(*list, 0, kept)
+	}
+}
+
+// Accuse chooses the suspect of each fingerprint anew. Each is judged on the units that the founded suspects of
+// the others do not explain, so that a frequent bug casts no suspicion on what merely comes with it.
+func (s *Spectrum) Accuse(fingerprints []*Fingerprint) {
+	for _, f := range fingerprints {
+		var explained []string
+		for _, other := range fingerprints {
+			if other != f && other.Founded() && !f.Traits.Has(other.Suspect) {
+				explained = append(explained, other.Suspect)
+			}
+		}
+		unexplained := func(units []Traits) []Traits {
+			return slices.DeleteFunc(slices.Clone(units), func(unit Traits) bool { return unit.hasAny(explained) })
+		}
+		failing, passing := unexplained(s.failing), unexplained(s.passing)
+		suspect, evidence := "", -1.0
+		for _, trait := range f.Traits {
+			if against := association(trait, failing, passing); against > evidence {
+				suspect, evidence = trait, against
+			}
+		}
+		// A suspect from an earlier run stands until this one knows better.
+		if evidence >= f.Weight || evidence >= strongEvidence || !f.Traits.Has(f.Suspect) {
+			f.Suspect, f.Weight = suspect, math.Round(max(evidence, 0)*10)/10
+		}
+	}
+}
+
+// association is the G statistic of the table of a trait against failure, or 0 if the trait goes with passing.
+func association(trait string, failing, passing []Traits) float64 {
+	count := func(units []Traits) (with, without float64) {
+		for _, unit := range units {
+			if unit.Has(trait) {
+				with++
+			}
+		}
+		return with, float64(len(units)) - with
+	}
+	failWith, failWithout := count(failing)
+	passWith, passWithout := count(passing)
+	// Some imagined empty units pass, which gives an answer even if no real one ever does.
+	const imagined = 4
+	if isPlumbing(trait) {
+		passWith += imagined
+	} else {
+		passWithout += imagined
+	}
+	if failWith*passWithout <= failWithout*passWith {
+		return 0
+	}
+	entropy := func(a, b float64) float64 { return xLogX(a+b) - xLogX(a) - xLogX(b) }
+	return 2 * (entropy(failWith+failWithout, passWith+passWithout) - entropy(failWith, passWith) - entropy(failWithout, passWithout))
+}
+
+func xLogX(x float64) float64 {
+	if x == 0 {
+		return 0
+	}
+	return x * math.Log(x)
+}

@@ -1,0 +1,154 @@
+package diffcc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/toolchain"
+)
+
+// Tool is the state of one compiler or emulator on this machine.
+type Tool struct {
+	Target, Name string
+	State        string // ok, missing or broken
+	Detail       string // its version, how to get it, or what went wrong
+}
+
+// Survey tries every compiler and emulator that diffcc knows of.
+func Survey(ctx context.Context) []Tool {
+	type candidate struct {
+		Tool
+		compiler, runner string
+		needs            [][2]string // programs, and the Debian packages that hold them
+	}
+	var candidates []candidate
+	for _, target := range toolchain.Targets() {
+		emulator, gcc := [2]string{target.Emulator, "qemu-user"}, [2]string{target.GCC(), target.GCCPackages()}
+		add := func(name, compiler, runner string, needs ...[2]string) {
+			if !target.IsHost() || runner != "" {
+				needs = append(needs, emulator)
+			}
+			candidates = append(candidates, candidate{Tool{Target: target.Name, Name: name}, compiler, runner, needs})
+		}
+		if target.HasBuiltin() {
+			add("builtin", "builtin", "")
+			add(target.Emulator, "builtin", "qemu")
+		}
+		add(target.GCC(), target.GCC(), "", gcc)
+		if target.IsHost() {
+			for _, name := range []string{"clang", "tcc", "pcc"} {
+				add(name, name, "", [2]string{name, name})
+			}
+		}
+	}
+	tools := make([]Tool, len(candidates))
+	var jobs errgroup.Group
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	for i, c := range candidates {
+		tools[i] = c.Tool
+		var packages []string
+		for _, need := range c.needs {
+			if _, err := exec.LookPath(need[0]); err != nil {
+				packages = append(packages, need[1])
+			}
+		}
+		if len(packages) > 0 {
+			tools[i].State, tools[i].Detail = "missing", "apt install "+strings.Join(packages, " ")
+			continue
+		}
+		jobs.Go(func() error {
+			config := Toolchain{Compilers: []string{c.compiler}, Reference: toolchain.NoReference, Target: c.Target, Runner: c.runner}
+			tools[i].State, tools[i].Detail = tryTool(ctx, config)
+			return nil
+		})
+	}
+	_ = jobs.Wait() // none fails
+	return tools
+}
+
+func tryTool(ctx context.Context, config Toolchain) (state, detail string) {
+	judge, err := oracle.New(config)
+	if err == nil {
+		_, err = probe(ctx, judge, gen.AllFeatures, nil)
+		if config.Runner == "" {
+			detail = judge.Toolchain.Version(ctx, judge.Toolchain.Compilers[0])
+		}
+		err = errors.Join(err, judge.Close())
+	}
+	if err != nil {
+		return "broken", err.Error()
+	}
+	return "ok", detail
+}
+
+// Refusal is a generator feature that a compiler does not take.
+type Refusal struct {
+	Feature gen.Features
+	Reason  string
+}
+
+// RefusedFeatures finds the features that a young compiler lacks: those with which it fails to build a program,
+// though it builds all without them. Wrong code is no reason to leave a feature out: that is what campaigns are for.
+// It tells trying the name of each feature as it comes to it.
+func RefusedFeatures(ctx context.Context, judge *oracle.Oracle, compiler string, trying func(string)) ([]Refusal, error) {
+	if _, err := probe(ctx, judge, gen.Base, func(string, ...any) {}); err != nil {
+		return nil, err
+	}
+	if reason, err := firstRefusal(ctx, judge, compiler, gen.Base); err != nil || reason != "" {
+		return nil, cmp.Or(err, fmt.Errorf("%s does not take even the base: %s", compiler, reason))
+	}
+	var refusals []Refusal
+	accepted := gen.Base
+	for _, feature := range gen.AllFeatures.Each() {
+		trying(feature.String())
+		if lacking := gen.Base.With(feature) &^ accepted &^ feature; lacking != 0 {
+			refusals = append(refusals, Refusal{feature, "needs " + lacking.String()})
+			continue
+		}
+		// With few others it is sure to occur, and with all that were accepted it meets each of them.
+		reason, err := firstRefusal(ctx, judge, compiler, gen.Base.With(feature), accepted.With(feature))
+		switch {
+		case err != nil:
+			return nil, err
+		case reason != "":
+			refusals = append(refusals, Refusal{feature, reason})
+		default:
+			accepted = accepted.With(feature)
+		}
+	}
+	return refusals, nil
+}
+
+// firstRefusal returns why the compiler fails to build one of some programs of each set, or "".
+func firstRefusal(ctx context.Context, judge *oracle.Oracle, compiler string, sets ...gen.Features) (string, error) {
+	const programsPerSet = 4
+	reasons := make([]string, programsPerSet*len(sets))
+	jobs, ctx := errgroup.WithContext(ctx)
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range reasons {
+		jobs.Go(func() error {
+			features := sets[i/programsPerSet]
+			program, err := gen.Generate(gen.FromSeed(uint64(features)+uint64(i)), gen.Options{Features: features, Model: judge.Model()})
+			if err != nil {
+				return nil // a discarded attempt says nothing about the compiler
+			}
+			symptom, _, err := judge.Observe(ctx, oracle.Setup{Compiler: compiler}, examinationOf(program))
+			if symptom != nil && !symptom.Ran() {
+				first, _, _ := strings.Cut(symptom.Evidence(), "\n")
+				reasons[i] = fmt.Sprintf("%s: %s", symptom.Kind, first)
+			}
+			return err
+		})
+	}
+	err := jobs.Wait()
+	return cmp.Or(reasons...), err
+}

@@ -1,0 +1,129 @@
+package diffcc
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/proc"
+)
+
+// suspect is a program on which something went wrong once.
+type suspect struct {
+	Program  Program
+	Origin   corpus.Generator
+	Symptoms []Symptom
+}
+
+// screening is what came of one seed.
+type screening struct {
+	SourceBytes int // 0 if there was no program
+	Discarded   int
+	Suspects    []suspect
+	Problem     string // why a program is missing
+	Error       string // a broken machine
+}
+
+// screen builds and runs the programs of a seed once. With onlyMake it returns each as a suspect instead.
+func (s *screener) screen(ctx context.Context, seed uint64, onlyMake bool) (result screening, err error) {
+	for _, made := range s.make(seed, &result) {
+		var symptoms []Symptom
+		if !onlyMake {
+			if symptoms, err = s.judge.Screen(ctx, made.Examination, drawSetups(s.judge, made.Program, seed)); err != nil {
+				return result, err
+			}
+		}
+		result.SourceBytes += len(made.Program.Text)
+		if onlyMake || len(symptoms) > 0 {
+			result.Suspects = append(result.Suspects, suspect{made.Program, made.origin, symptoms})
+		}
+	}
+	return result, nil
+}
+
+type workerRequest struct {
+	Recipe   *recipe // only in the first request to a process
+	Seed     uint64
+	OnlyMake bool
+}
+
+// ServeWorker is the main function of a Campaign.Worker.
+func ServeWorker() error {
+	var local *screener
+	err := proc.Serve(func(request workerRequest) screening {
+		if request.Recipe != nil {
+			request.Recipe.Toolchain.BuiltinWorker = nil // this process is the one that may die
+			judge, err := oracle.New(request.Recipe.Toolchain)
+			if err != nil {
+				return screening{Error: err.Error()}
+			}
+			local = newScreener(*request.Recipe, judge)
+		}
+		result, err := local.screen(context.Background(), request.Seed, request.OnlyMake)
+		if err != nil {
+			result.Error = err.Error()
+		}
+		return result
+	})
+	if local != nil {
+		err = errors.Join(err, local.judge.Close())
+	}
+	return err
+}
+
+// job screens one seed at a time, in a worker process if there is one.
+type job struct {
+	*screener
+	worker *proc.Worker[workerRequest, screening]
+}
+
+func newJob(local *screener, worker []string) *job {
+	if worker == nil {
+		return &job{screener: local}
+	}
+	// Each job has one core, and a collector that looks for more only takes them from the others.
+	return &job{local, &proc.Worker[workerRequest, screening]{Args: worker, Env: []string{"GOMAXPROCS=1"}}}
+}
+
+func (j *job) close() {
+	if j.worker != nil {
+		j.worker.Close()
+	}
+}
+
+func (j *job) run(ctx context.Context, seed uint64) (screening, error) {
+	if j.worker == nil {
+		return j.screen(ctx, seed, false)
+	}
+	result, err := j.call(ctx, workerRequest{Seed: seed})
+	if _, died := errors.AsType[*proc.Death](err); !died {
+		return result, err
+	}
+	// Either the generator or the built-in compiler has crashed or hung. Here the compiler has a process to itself.
+	result, err = j.call(ctx, workerRequest{Seed: seed, OnlyMake: true})
+	if death, died := errors.AsType[*proc.Death](err); died {
+		return screening{Discarded: 1, Problem: "internal error in the generator: " + death.Error()}, nil
+	}
+	for i := 0; i < len(result.Suspects) && err == nil; i++ {
+		program := result.Suspects[i].Program
+		result.Suspects[i].Symptoms, err = j.judge.Screen(ctx, j.judge.Examine(ctx, program, 0), drawSetups(j.judge, program, seed))
+	}
+	return result, err
+}
+
+func (j *job) call(ctx context.Context, request workerRequest) (screening, error) {
+	if !j.worker.Running() {
+		request.Recipe = &j.recipe
+	}
+	// A death is only a reason to look closer, so the limit need not allow for everything.
+	limits := j.judge.Toolchain.Compilers[0].CompileLimits(0, false)
+	limits.CPU, limits.Idle = max(limits.CPU, 2*time.Second)+time.Duration(j.Size)*time.Millisecond, 0
+	limits.Memory = max(limits.Memory, 1<<30)
+	result, err := j.worker.Call(ctx, request, limits)
+	if result.Error != "" {
+		err = errors.New(result.Error)
+	}
+	return result, err
+}

@@ -1,0 +1,88 @@
+package oracle
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"regexp"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/oracle/interp"
+)
+
+// Examination is what the front end and the interpreter say of a program.
+type Examination struct {
+	Program  Program
+	Unit     *sema.Unit
+	Expected Behaviour
+
+	// Each of these gives a reason, or is empty.
+	Unjudged string // the program is invalid, undefined or beyond the interpreter: no compiler can be wrong
+	Open     string // it depends on what C leaves open: no behaviour is wrong
+	Lax      string // it is not strict C11: a compiler may refuse it
+}
+
+// Examine analyses and interprets a program, for at most steps steps; 0 is the interpreter's default.
+func (o *Oracle) Examine(ctx context.Context, program Program, steps int64) (examination *Examination) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			examination = &Examination{Program: program, Unjudged: fmt.Sprintf("%s: internal error in diffcc: %v", program.Name, cause)}
+		}
+	}()
+	unit := program.Analyze(o.Model())
+	if err := unit.Diagnostics.Err(unit.Set); err != nil {
+		return &Examination{Program: program, Unit: unit, Unjudged: err.Error()}
+	}
+	return Interpreted(program, unit, interp.Run(ctx, compiler.Checked(unit), interp.Options{Steps: steps}))
+}
+
+// Interpreted returns the examination of a program that the caller has analysed and interpreted.
+func Interpreted(program Program, unit *sema.Unit, run *interp.Result) *Examination {
+	examination := &Examination{
+		Program: program, Unit: unit,
+		Expected: Behaviour{Output: string(run.Stdout), Status: run.Status, Steps: run.Steps},
+	}
+	at := func(pos source.Pos, message string) string {
+		if pos == source.NoPos {
+			return program.Name + ": " + message
+		}
+		return unit.Set.Position(pos).String() + ": " + message
+	}
+	switch run.Outcome {
+	case interp.Exited:
+	case interp.Aborted:
+		examination.Expected.Status, examination.Expected.Death = 0, aborted
+	case interp.Undefined:
+		examination.Unjudged = at(run.Stop.Pos, "undefined behaviour: "+run.Stop.Message)
+	default:
+		examination.Unjudged = at(run.Stop.Pos, "beyond the interpreter: "+run.Stop.Message)
+	}
+	if len(run.Notes) > 0 {
+		examination.Open = at(run.Notes[0].Pos, run.Notes[0].Message)
+	}
+	if lax := unit.Diagnostics.AtLeast(source.Extension); len(lax) > 0 {
+		examination.Lax = at(lax[0].Pos, lax[0].Message)
+	}
+	return examination
+}
+
+var mathCall = regexp.MustCompile(`^(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|exp2?|expm1|log(2|10|1p|b)?|ilogb|pow|fabs|ceil|floor|trunc|` +
+	`l{0,2}round|l{0,2}rint|nearbyint|fmod|remainder|remquo|copysign|nan|nextafter|nexttoward|fdim|fmax|fmin|fma|frexp|ldexp|modf|scalbl?n)[fl]?$`)
+
+// needsMath reports whether the text seems to use a function of libm. A needless -lm does no harm.
+func needsMath(text []byte) bool {
+	isWord := func(c byte) bool { return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		for end = start; end < len(text) && isWord(text[end]); {
+			end++
+		}
+		word := bytes.TrimPrefix(text[start:end], []byte("__builtin_"))
+		called := end < len(text) && (text[end] == '(' || text[end] == ' ' && end+1 < len(text) && text[end+1] == '(')
+		if called && len(word) >= 3 && mathCall.Match(word) || string(word) == "math" || string(word) == "tgmath" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,260 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/backend"
+	"github.com/diffcc/diffcc/compiler/libc"
+	"github.com/diffcc/diffcc/compiler/link"
+	"github.com/diffcc/diffcc/compiler/pass"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/oracle/proc"
+)
+
+const builtinName = "builtin"
+
+// The flags that "builtin" takes beside those of diffcc cc. Both need the target's gcc.
+const (
+	SystemLinker    = "--system-linker" // link with the system's linker and C library
+	ThroughAssembly = "-S"              // write assembly, for the system's assembler
+)
+
+// builtinSettings is a parsed "builtin" command.
+type builtinSettings struct {
+	config  compiler.Config
+	product product
+}
+
+func parseBuiltin(flags []string) (*builtinSettings, error) {
+	settings := &builtinSettings{product: executable}
+	settings.config.Verify = true
+	for _, flag := range flags {
+		switch known, err := settings.config.Set(flag); {
+		case err != nil:
+			return nil, err
+		case flag == SystemLinker:
+			settings.product = max(settings.product, object)
+		case flag == ThroughAssembly:
+			settings.product = assembly
+		case !known:
+			return nil, fmt.Errorf("the built-in compiler has no flag %q", flag)
+		}
+	}
+	return settings, nil
+}
+
+// IsBuiltinCommand reports whether command is the built-in compiler with flags that it knows, and so can start
+// nothing of anyone's choosing.
+func IsBuiltinCommand(command string) bool {
+	words, err := SplitWords(command)
+	if err != nil || len(words) == 0 || words[0] != builtinName {
+		return false
+	}
+	_, err = parseBuiltin(words[1:])
+	return err == nil
+}
+
+func checkBuiltinTarget(target Target) error {
+	if !target.HasBuiltin() {
+		return fmt.Errorf("the built-in compiler has no %s back end: name another compiler, like --cc '%s -O2'", target.Name, target.GCC())
+	}
+	return nil
+}
+
+// BuiltinConfig returns the settings with which c, the built-in compiler, runs when given more options.
+func (t *Toolchain) BuiltinConfig(c *Compiler, options []string) (*compiler.Config, error) {
+	settings, err := parseBuiltin(slices.Concat(c.words[1:], options))
+	if err != nil {
+		return nil, err
+	}
+	if t.Config.Tamper != nil {
+		t.Config.Tamper(&settings.config)
+	}
+	return &settings.config, nil
+}
+
+// builtinRequest asks for one run of the built-in compiler.
+type builtinRequest struct {
+	Flags   []string
+	Program Program
+	Target  Target
+	Model   ModelChanges
+	Product product // the furthest that is wanted
+}
+
+type builtinResponse struct {
+	Data    []byte
+	Product product
+	PIE     bool
+	Failure *Failure
+}
+
+// ServeBuiltin is the main function of a Config.BuiltinWorker.
+func ServeBuiltin() error {
+	var local *builtinCompiler // a worker serves one toolchain
+	return proc.Serve(func(request builtinRequest) builtinResponse {
+		if local == nil {
+			model, err := request.Target.model(request.Model)
+			if err != nil {
+				return builtinResponse{Failure: &Failure{Kind: Inconclusive, Message: err.Error()}}
+			}
+			local = newBuiltinCompiler(model)
+		}
+		return local.answer(request, nil)
+	})
+}
+
+func (b *build) builtin(flags []string, program Program, wanted product, stem string) (file, error) {
+	t := b.toolchain
+	if _, err := parseBuiltin(flags); err != nil {
+		return file{}, err
+	}
+	request := builtinRequest{flags, program, t.Target, t.Config.Model, wanted}
+	var response builtinResponse
+	if t.Config.BuiltinWorker == nil || t.Config.Tamper != nil || b.Adjust != nil {
+		response = t.builtin.answer(request, b.Unit, t.Config.Tamper, b.Adjust)
+	} else {
+		worker := t.workers.get(t.Config.BuiltinWorker)
+		defer t.workers.put(worker)
+		var err error
+		if response, err = worker.Call(b.ctx, request, b.compileLimits()); err != nil {
+			return file{}, deathFailure(err)
+		}
+	}
+	if response.Failure != nil {
+		return file{}, response.Failure
+	}
+	path, err := b.sandbox.WriteFile(stem+response.Product.extension(), response.Data)
+	return file{path, response.Product, response.PIE}, err
+}
+
+func deathFailure(err error) error {
+	death, ok := errors.AsType[*proc.Death](err)
+	if !ok {
+		return err
+	}
+	failure, err := failureOf(builtinName, death.Result)
+	if err != nil {
+		return err
+	}
+	if failure.Kind == Rejected {
+		return death
+	}
+	return failure
+}
+
+// builtinCompiler is the built-in compiler in this process.
+type builtinCompiler struct {
+	model   *types.Model
+	library *libc.Library
+	memory  backend.Memory
+}
+
+func newBuiltinCompiler(model *types.Model) *builtinCompiler {
+	return &builtinCompiler{model: model, library: libc.New(model)}
+}
+
+func (c *builtinCompiler) answer(r builtinRequest, unit *sema.Unit, adjustments ...func(*compiler.Config)) (response builtinResponse) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			response.Failure = panicFailure(cause)
+		}
+	}()
+	response, err := c.compile(r, unit, adjustments)
+	if bug, ok := errors.AsType[*pass.Error](err); ok {
+		response.Failure = PassFailure(bug)
+	} else if errors.Is(err, backend.ErrTooLarge) {
+		response.Failure = &Failure{Kind: Inconclusive, Message: err.Error()}
+	} else if err != nil && !errors.As(err, &response.Failure) {
+		response.Failure = rejection(err.Error())
+	}
+	return response
+}
+
+// PassFailure describes a pass that panicked, or whose result did not verify.
+func PassFailure(bug *pass.Error) *Failure {
+	_, stack, _ := strings.Cut(bug.Stack, "\npanic(")
+	failure := goFailure(bug.Message, stack)
+	failure.Signature = join(pass.Base(bug.Pass), failure.Signature)
+	failure.Message = abridge(bug.Error() + "\n" + stack)
+	failure.Blame, failure.Function = bug.Pass, bug.Func
+	return failure
+}
+
+func (c *builtinCompiler) compile(r builtinRequest, unit *sema.Unit, adjustments []func(*compiler.Config)) (builtinResponse, error) {
+	settings, err := parseBuiltin(r.Flags)
+	if err != nil {
+		return builtinResponse{}, err
+	}
+	config := &settings.config
+	config.Memory = &c.memory
+	for _, adjust := range adjustments {
+		if adjust != nil {
+			adjust(config)
+		}
+	}
+	if unit == nil {
+		unit = r.Program.Analyze(c.model)
+	}
+	if err := unit.Diagnostics.Err(unit.Set); err != nil {
+		return builtinResponse{}, err
+	}
+
+	response := builtinResponse{Product: max(r.Product, settings.product), PIE: !config.NoPIC}
+	if response.Product == assembly {
+		response.Data, err = compiler.Assembly(unit, config)
+		return response, err
+	}
+	compiled, err := compiler.Object(unit, config)
+	if err != nil {
+		return response, err
+	}
+	if response.Product == executable {
+		response.Data, err = c.library.Executable(compiled)
+		if _, lacking := errors.AsType[*link.UndefinedError](err); !lacking {
+			return response, err
+		}
+		response.Product = object // the system's C library may have what the embedded one lacks
+	}
+	response.Data = compiled.Bytes()
+	return response, nil
+}
+
+type builtinWorker = proc.Worker[builtinRequest, builtinResponse]
+
+// builtinWorkers holds the workers that are not in use.
+type builtinWorkers struct {
+	mutex sync.Mutex
+	idle  []*builtinWorker
+}
+
+func (w *builtinWorkers) get(args []string) *builtinWorker {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	last := len(w.idle) - 1
+	if last < 0 {
+		return &builtinWorker{Args: args}
+	}
+	worker := w.idle[last]
+	w.idle = w.idle[:last]
+	return worker
+}
+
+func (w *builtinWorkers) put(worker *builtinWorker) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.idle = append(w.idle, worker)
+}
+
+func (w *builtinWorkers) close() {
+	for _, worker := range w.idle {
+		worker.Close()
+	}
+	w.idle = nil
+}

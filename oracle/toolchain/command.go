@@ -1,0 +1,169 @@
+package toolchain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+)
+
+// The placeholders of a command.
+const (
+	sourceMark     = "{src}"
+	executableMark = "{exe}"
+	objectMark     = "{obj}"
+	assemblyMark   = "{asm}"
+	flagsMark      = "{flags}"
+)
+
+var placeholder = regexp.MustCompile(`\{(src|exe|obj|asm|flags)\}`)
+
+// SplitWords splits text as a shell would, but expands nothing.
+func SplitWords(text string) ([]string, error) {
+	parser := shellwords.NewParser()
+	words, err := parser.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("cannot split %q into words: %w", text, err)
+	}
+	if parser.Position >= 0 {
+		return nil, fmt.Errorf("%q is run without a shell: put pipes and redirections in a script, or in sh -c '...'", text)
+	}
+	return words, nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./{}-]+$`)
+
+// JoinWords is the inverse of SplitWords, and safe to paste into a shell.
+func JoinWords(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// splitCommand splits a user's command, finds its program, and anchors its relative paths, since it will run in
+// another folder.
+func splitCommand(command string) ([]string, error) {
+	words, err := SplitWords(command)
+	if err != nil {
+		return nil, err
+	}
+	program := slices.IndexFunc(words, func(word string) bool { return !assignment.MatchString(word) })
+	if program < 0 {
+		return nil, fmt.Errorf("the command %q names no program", command)
+	}
+	for i := range words {
+		switch {
+		case i == program && !strings.Contains(words[i], executableMark):
+			if words[i], err = findProgram(words[i]); err != nil {
+				return nil, err
+			}
+		case i > 0 && slices.Contains([]string{"-I", "-L", "-B", "-isystem", "-iquote", "--sysroot"}, words[i-1]):
+			words[i] = anchor(words[i], true)
+		default:
+			words[i] = anchorWord(words[i])
+		}
+	}
+	if program > 0 {
+		words = slices.Insert(words, 0, "env")
+	}
+	return words, nil
+}
+
+func findProgram(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("cannot run %s: %w", name, errors.Unwrap(err))
+	}
+	return filepath.Abs(path)
+}
+
+var beforePath = regexp.MustCompile(`^(-[ILB]|@|[\w-]+=)(.+)$`)
+
+func anchorWord(word string) string {
+	if parts := beforePath.FindStringSubmatch(word); parts != nil {
+		return parts[1] + anchor(parts[2], !strings.HasSuffix(parts[1], "=") || parts[1] == "--sysroot=")
+	}
+	return anchor(word, false)
+}
+
+// anchor makes a word absolute if it is the relative path of something that exists. A bare word that happens to
+// name a folder, like the "build" of "go build", is only a path where a folder is expected.
+func anchor(word string, folderExpected bool) string {
+	info, err := os.Stat(word)
+	explicit := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
+	if !explicit && (err != nil || info.IsDir() && !folderExpected && word != "." && !strings.Contains(word, "/")) {
+		return word
+	}
+	here, err := os.Getwd()
+	if err != nil || filepath.IsAbs(word) {
+		return word
+	}
+	return here + "/" + word // not cleaned: gcc's -B tells dir/ from dir
+}
+
+func mentions(words []string, mark string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, mark) })
+}
+
+// product is what a compiler's command writes.
+type product int
+
+const (
+	likeGCC          product = iota // no placeholders: takes FILE.c -o OUT, and -c
+	executable                      // to {exe}
+	object                          // to {obj}
+	assembly                        // to {asm}
+	assemblyToStdout                // {src} alone
+)
+
+func productOf(words []string) (product, error) {
+	var products []product
+	for mark, made := range map[string]product{executableMark: executable, objectMark: object, assemblyMark: assembly} {
+		if mentions(words, mark) {
+			products = append(products, made)
+		}
+	}
+	switch hasSource := mentions(words, sourceMark); {
+	case len(products) > 1:
+		return 0, errors.New("it may place only one of {exe}, {obj} and {asm}")
+	case len(products) == 1 && !hasSource:
+		return 0, errors.New("it places its output, so it must place {src} too")
+	case len(products) == 1:
+		return products[0], nil
+	case hasSource:
+		return assemblyToStdout, nil
+	}
+	return likeGCC, nil
+}
+
+// commandLine fills in a compiler's command. Flags go at {flags}, or else last.
+func commandLine(words []string, made product, flags []string, source, output string) []string {
+	if at := slices.Index(words, flagsMark); at >= 0 {
+		words, flags = slices.Concat(words[:at], flags, words[at+1:]), nil
+	}
+	if made == likeGCC {
+		return slices.Concat(words, flags, []string{source, "-o", output})
+	}
+	return append(fill(words, sourceMark, source, executableMark, output, objectMark, output, assemblyMark, output), flags...)
+}
+
+func fill(words []string, marksAndValues ...string) []string {
+	replacer := strings.NewReplacer(marksAndValues...)
+	filled := make([]string, len(words))
+	for i, word := range words {
+		filled[i] = replacer.Replace(word)
+	}
+	return filled
+}

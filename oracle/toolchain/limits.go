@@ -1,0 +1,49 @@
+package toolchain
+
+import (
+	"time"
+
+	"github.com/diffcc/diffcc/oracle/proc"
+)
+
+const (
+	defaultMemory = 4 << 30
+	// compilerOutput allows for the warnings on a large file, and for assembly on standard output.
+	compilerOutput = 64 << 20
+)
+
+// CompileLimits returns the caps on compiling size bytes of C. A hasty limit is for small steps towards a
+// compiler's hang, each of which costs the whole limit.
+func (c *Compiler) CompileLimits(size int, hasty bool) proc.Limits {
+	limit := c.Limits.Compile
+	if limit == 0 {
+		limit = 10*time.Second + time.Duration(size)*100*time.Microsecond
+		if hasty {
+			limit /= 10
+		}
+	}
+	return proc.Limits{CPU: limit, Idle: 2 * limit, Memory: c.Limits.Memory, Output: compilerOutput}
+}
+
+// Effort is how much work the interpreter found a program to do.
+type Effort struct {
+	Steps  int64
+	Output int
+}
+
+func (e Effort) outputCap() int { return 2*e.Output + 1<<20 }
+
+func (c *Compiler) runLimits(effort Effort, hasty bool) proc.Limits {
+	limit := c.Limits.Run
+	if limit == 0 {
+		limit = time.Second
+		if c.Runner != "" && c.Runner != "native" && c.Runner != "qemu" {
+			limit *= 10 // a simulator or a board
+		}
+		if hasty {
+			limit /= 5
+		}
+		limit += time.Duration(effort.Steps)*200*time.Nanosecond + time.Duration(effort.Output)*time.Microsecond
+	}
+	return proc.Limits{CPU: limit, Idle: 3 * limit, Memory: c.Limits.Memory, Output: effort.outputCap()}
+}

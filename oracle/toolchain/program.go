@@ -1,0 +1,102 @@
+package toolchain
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Program is one C file.
+type Program struct {
+	Name        string // its path; outside compilers see the same base name
+	Text        []byte
+	IncludeDirs []string
+	Defines     []string // NAME or NAME=VALUE
+}
+
+// With returns the program with another text.
+func (p Program) With(text []byte) Program {
+	p.Text = text
+	return p
+}
+
+// Analyze runs the built-in front end.
+func (p Program) Analyze(model *types.Model) *sema.Unit {
+	return compiler.Analyze(p.Name, string(p.Text), p.Options(model))
+}
+
+// Options returns what the front end needs beside the name and the text.
+func (p Program) Options(model *types.Model) compiler.Options {
+	options := compiler.Options{Model: model, IncludeDirs: p.IncludeDirs}
+	for _, define := range p.Defines {
+		options.Macros = append(options.Macros, cpp.MacroOption{Text: define})
+	}
+	return options
+}
+
+// PartMacro chooses part 1 or part 2 of a two-part program. Undefined, it leaves the whole.
+const PartMacro = "DIFFCC_PART"
+
+// HasParts reports whether the program can be built in two parts.
+func (p Program) HasParts() bool { return bytes.Contains(p.Text, []byte(PartMacro)) }
+
+func (p Program) part(number int) Program {
+	p.Text = fmt.Appendf(nil, "#define %s %d\n#line 1\n%s", PartMacro, number, bytes.TrimPrefix(p.Text, byteOrderMark))
+	return p
+}
+
+var byteOrderMark = []byte(source.ByteOrderMark)
+
+// fileName returns the name under which a compiler gets the program. Only an extension that a compiler takes
+// for C or C++ is kept, and only a name that no careless wrapper script trips over.
+func (p Program) fileName() string {
+	name := filepath.Base(p.Name)
+	extension := filepath.Ext(name)
+	if !slices.Contains([]string{".c", ".i", ".ii", ".cc", ".cpp", ".cxx", ".C"}, extension) {
+		return "program.c"
+	}
+	if !plainWord.MatchString(name) {
+		return "program" + extension
+	}
+	return name
+}
+
+// portableText returns a text that means the same in another folder, also to a compiler that knows no byte-order mark.
+func (p Program) portableText() []byte {
+	text := bytes.TrimPrefix(p.Text, byteOrderMark)
+	if bytes.Contains(text, []byte("__FILE__")) {
+		return fmt.Appendf(nil, "#line 1 %s\n%s", strconv.Quote(p.Name), text)
+	}
+	return text
+}
+
+var localInclude = regexp.MustCompile(`include[ \t]*["A-Za-z_]`)
+
+// flags returns the -I and -D flags that mean the same in another folder.
+func (p Program) flags() ([]string, error) {
+	dirs := p.IncludeDirs
+	if localInclude.Match(p.Text) {
+		dirs = slices.Concat([]string{filepath.Dir(p.Name)}, dirs)
+	}
+	var flags []string
+	for _, dir := range dirs {
+		absolute, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		flags = append(flags, "-I"+absolute)
+	}
+	for _, define := range p.Defines {
+		flags = append(flags, "-D"+define)
+	}
+	return flags, nil
+}

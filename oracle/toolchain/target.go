@@ -1,0 +1,128 @@
+package toolchain
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/softfloat"
+	"github.com/diffcc/diffcc/compiler/types"
+)
+
+// Target is a machine that programs are built for, with the names of its tools in Debian.
+type Target struct {
+	Name     string
+	Triple   string
+	Emulator string
+}
+
+// Targets lists every target.
+func Targets() []Target {
+	return []Target{
+		{"amd64", "x86_64-linux-gnu", "qemu-x86_64"},
+		{"arm64", "aarch64-linux-gnu", "qemu-aarch64"},
+		{"riscv64", "riscv64-linux-gnu", "qemu-riscv64"},
+		{"arm", "arm-linux-gnueabihf", "qemu-arm"},
+	}
+}
+
+// HostTarget names the target of this machine, or amd64 if it is none that diffcc knows.
+func HostTarget() string {
+	for _, target := range Targets() {
+		if target.IsHost() {
+			return target.Name
+		}
+	}
+	return "amd64"
+}
+
+// TargetNamed finds a target; the empty name is HostTarget.
+func TargetNamed(name string) (Target, error) {
+	if name == "" {
+		name = HostTarget()
+	}
+	for _, target := range Targets() {
+		if target.Name == name {
+			return target, nil
+		}
+	}
+	return Target{}, fmt.Errorf("unknown target %q: the targets are amd64, arm64, riscv64 and arm", name)
+}
+
+// IsHost reports whether this machine runs the target's code.
+func (t Target) IsHost() bool { return t.Name == runtime.GOARCH }
+
+// HasBuiltin reports whether the built-in compiler has a back end for the target.
+func (t Target) HasBuiltin() bool { return compiler.HasBackEnd(t.Name) }
+
+// GCC names the target's gcc, which is the default reference, assembler and linker.
+func (t Target) GCC() string {
+	if t.IsHost() {
+		return "gcc"
+	}
+	return t.Triple + "-gcc"
+}
+
+// GCCPackages names the Debian packages that GCC needs.
+func (t Target) GCCPackages() string {
+	if t.IsHost() {
+		return "gcc libc6-dev"
+	}
+	architecture := t.Name
+	if t.Name == "arm" {
+		architecture = "armhf"
+	}
+	return fmt.Sprintf("gcc-%s libc6-dev-%s-cross", strings.ReplaceAll(t.Triple, "_", "-"), architecture)
+}
+
+// runner returns the words that go before a program's path, or around {exe}.
+func (t Target) runner(name string) ([]string, error) {
+	switch {
+	case name == "native", name == "" && t.IsHost():
+		return nil, nil
+	case name != "qemu" && name != "":
+		return splitCommand(name)
+	}
+	emulator, err := exec.LookPath(t.Emulator)
+	if err != nil {
+		return nil, fmt.Errorf("running %s programs needs %s (apt install qemu-user), or --runner CMD", t.Name, t.Emulator)
+	}
+	libraries := "/usr/" + t.Triple
+	if _, err := os.Stat(libraries + "/lib"); err != nil || t.IsHost() || os.Getenv("QEMU_LD_PREFIX") != "" {
+		return []string{emulator}, nil
+	}
+	return []string{emulator, "-L", libraries}, nil
+}
+
+// model returns the target's data model with the changes.
+func (t Target) model(changes ModelChanges) (*types.Model, error) {
+	model, err := types.ModelFor(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	if runtime.GOOS == "darwin" && t.IsHost() && t.Name == "arm64" && changes == (ModelChanges{}) {
+		changes = ModelChanges{Char: "signed", LongDouble: "double"}
+	}
+	switch changes.Char {
+	case "":
+	case "signed", "unsigned":
+		model.CharSigned = changes.Char == "signed"
+	default:
+		return nil, fmt.Errorf("char is signed or unsigned, not %q", changes.Char)
+	}
+	switch changes.LongDouble {
+	case "":
+	case "double":
+		model.LongDouble, model.LongDoubleSize = softfloat.Binary64, 8
+	case "x87":
+		model.LongDouble, model.LongDoubleSize = softfloat.X87, 16
+	case "quad":
+		model.LongDouble, model.LongDoubleSize = softfloat.Binary128, 16
+	default:
+		return nil, fmt.Errorf("long-double is double, x87 or quad, not %q", changes.LongDouble)
+	}
+	return model, nil
+}

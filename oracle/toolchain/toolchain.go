@@ -1,0 +1,297 @@
+// Package toolchain builds and runs C programs: with the built-in compiler, a command or a Go function, for any
+// target, natively or under an emulator.
+//
+// It says what happened and judges nothing. An error from it always means wrong usage or a broken machine; what
+// a compiler or its program does wrong is an Outcome. Commands come only from a Config.
+package toolchain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/oracle/proc"
+)
+
+// NoReference is the Config.Reference that lets the interpreter decide alone.
+const NoReference = "none"
+
+// Toolchain is a checked Config. It is safe for concurrent use, and must be closed.
+type Toolchain struct {
+	Config    Config
+	Target    Target
+	Model     *types.Model
+	Compilers []*Compiler // those under test
+	Reference *Compiler   // nil if there is none
+
+	gcc       string // the path of the target's, if installed
+	sandboxes proc.Pool
+	builtin   *builtinCompiler
+	workers   builtinWorkers
+}
+
+// Compiler is one way to turn C into a program, and to run that.
+type Compiler struct {
+	Spec
+	words   []string
+	product product
+	runner  []string
+	// runnerError is put off until a program must run: shrinking a compiler's crash needs no emulator.
+	runnerError error
+
+	identified sync.Once
+	version    string
+}
+
+// Open checks that every command of config exists.
+func Open(config Config) (*Toolchain, error) {
+	t := &Toolchain{Config: config}
+	var err error
+	if t.Target, err = TargetNamed(config.Target); err != nil {
+		return nil, err
+	}
+	if t.Model, err = t.Target.model(config.Model); err != nil {
+		return nil, err
+	}
+	t.builtin = newBuiltinCompiler(t.Model)
+	t.gcc, _ = exec.LookPath(t.Target.GCC()) // only some builds need it
+	for _, spec := range config.specs() {
+		if t.Named(cmp.Or(spec.Name, spec.Command)) != nil {
+			continue
+		}
+		compiler, err := t.newCompiler(spec)
+		if err != nil {
+			return nil, fmt.Errorf("--cc: %w", err)
+		}
+		t.Compilers = append(t.Compilers, compiler)
+	}
+	switch {
+	case config.Reference == NoReference:
+	case config.Reference != "":
+		if t.Reference, err = t.newCompiler(Spec{Command: config.Reference}); err != nil {
+			return nil, fmt.Errorf("--ref: %w", err)
+		}
+	case t.gcc != "":
+		t.Reference = t.installed(t.Target.GCC() + " -O0")
+	}
+	return t, nil
+}
+
+func (config Config) specs() []Spec {
+	commands := slices.DeleteFunc(slices.Clone(config.Compilers), func(command string) bool { return command == "" })
+	if len(commands) == 0 {
+		if len(config.Named) > 0 {
+			return config.Named
+		}
+		commands = []string{builtinName + " -O0", builtinName + " -O2"}
+	}
+	specs := make([]Spec, len(commands))
+	for i, command := range commands {
+		specs[i] = Spec{Command: strings.TrimSpace(command)}
+		if named := slices.IndexFunc(config.Named, func(spec Spec) bool { return spec.Name == command }); named >= 0 {
+			specs[i] = config.Named[named]
+		}
+	}
+	return specs
+}
+
+func (t *Toolchain) newCompiler(spec Spec) (*Compiler, error) {
+	spec.Name = cmp.Or(spec.Name, spec.Command)
+	spec.Runner = cmp.Or(spec.Runner, t.Config.Runner)
+	spec.Limits = Limits{
+		Compile: cmp.Or(spec.Limits.Compile, t.Config.Limits.Compile),
+		Run:     cmp.Or(spec.Limits.Run, t.Config.Limits.Run),
+		Memory:  cmp.Or(spec.Limits.Memory, t.Config.Limits.Memory, defaultMemory),
+	}
+	c := &Compiler{Spec: spec}
+	runner := spec.Runner
+	if runner == Interpreter {
+		runner = "" // for other compilers than the built-in one
+	}
+	if c.runner, c.runnerError = t.Target.runner(runner); c.runnerError != nil && runner != "" {
+		return nil, fmt.Errorf("the runner: %w", c.runnerError)
+	}
+	for _, set := range spec.FlagSets {
+		if _, err := SplitWords(set); err != nil {
+			return nil, err
+		}
+	}
+	if spec.Func != nil {
+		c.product = executable
+		return c, nil
+	}
+	var err error
+	if c.words, err = SplitWords(spec.Command); err != nil {
+		return nil, err
+	}
+	if c.IsBuiltin() {
+		if runtime.GOOS != "linux" && spec.Runner == "" {
+			c.runnerError = fmt.Errorf("the built-in compiler's programs run on Linux only: name another compiler with --cc")
+		}
+		if c.interpreted() {
+			c.runnerError = nil
+		}
+		_, err := parseBuiltin(c.words[1:])
+		return c, errors.Join(err, checkBuiltinTarget(t.Target))
+	}
+	if c.words, err = splitCommand(spec.Command); err != nil {
+		return nil, err
+	}
+	if c.product, err = productOf(c.words); err != nil {
+		return nil, fmt.Errorf("%s: %w", spec.Command, err)
+	}
+	if c.product != likeGCC && c.product != executable && t.gcc == "" {
+		return nil, fmt.Errorf("%s: %w", spec.Command, t.missingGCC())
+	}
+	return c, nil
+}
+
+func (t *Toolchain) missingGCC() error {
+	return fmt.Errorf("assembling and linking need %s (apt install %s)", t.Target.GCC(), t.Target.GCCPackages())
+}
+
+// installed returns one of our own commands as a compiler, or nil if its programs cannot be built or run here.
+func (t *Toolchain) installed(command string) *Compiler {
+	compiler, err := t.newCompiler(Spec{Command: command})
+	if err != nil || compiler.runnerError != nil {
+		return nil
+	}
+	return compiler
+}
+
+// Close ends all processes and removes all temporary files.
+func (t *Toolchain) Close() {
+	t.workers.close()
+	t.sandboxes.Close()
+}
+
+// HasGCC reports whether the target's gcc is there to assemble and link.
+func (t *Toolchain) HasGCC() bool { return t.gcc != "" }
+
+// Named returns the compiler under test, or else the reference, that has this name; nil if none has.
+func (t *Toolchain) Named(name string) *Compiler {
+	if i := slices.IndexFunc(t.Compilers, func(c *Compiler) bool { return c.Name == name }); i >= 0 {
+		return t.Compilers[i]
+	}
+	if t.Reference != nil && t.Reference.Name == name {
+		return t.Reference
+	}
+	return nil
+}
+
+// TieBreaker returns an installed compiler of another family than the reference's, or nil.
+func (t *Toolchain) TieBreaker(ctx context.Context) *Compiler {
+	commands := []string{t.Target.GCC() + " -O0", "clang -O0 --target=" + t.Target.Triple}
+	if t.Target.IsHost() {
+		commands = []string{commands[0], "clang -O0", "tcc"}
+	}
+	for _, command := range commands {
+		if other := t.installed(command); other != nil && t.Family(ctx, other) != t.Family(ctx, t.Reference) {
+			return other
+		}
+	}
+	return nil
+}
+
+// Family is a line of compilers that share their code and their flags.
+type Family string
+
+// The families that diffcc knows.
+const (
+	Builtin Family = builtinName
+	GCC     Family = "gcc"
+	Clang   Family = "clang"
+	TCC     Family = "tcc"
+	Unknown Family = ""
+)
+
+var gccVersion = regexp.MustCompile(`^(\S+-)?(x?gcc|cc|g\+\+)(-[\d.]+)? \(`)
+
+// Family tells a compiler's family from its version, and so sees through wrappers.
+func (t *Toolchain) Family(ctx context.Context, c *Compiler) Family {
+	switch version := t.Version(ctx, c); {
+	case c.IsBuiltin():
+		return Builtin
+	case strings.Contains(version, "clang version"):
+		return Clang
+	case gccVersion.MatchString(version):
+		return GCC
+	case strings.HasPrefix(version, "tcc version"):
+		return TCC
+	}
+	return Unknown
+}
+
+// Version returns the first line of what the compiler says to --version, or "" if it does not take that flag.
+func (t *Toolchain) Version(ctx context.Context, c *Compiler) string {
+	if c.IsBuiltin() {
+		return "diffcc " + OwnVersion()
+	}
+	c.identified.Do(func() {
+		answer := t.Ask(context.WithoutCancel(ctx), c, "--version")
+		c.version = strings.ToValidUTF8(strings.TrimSpace(anyLine.FindString(answer[:min(len(answer), 300)])), "?")
+	})
+	return c.version
+}
+
+// Ask runs a compiler with flags and no file, and returns what it prints; "" if it fails.
+func (t *Toolchain) Ask(ctx context.Context, c *Compiler, flags ...string) string {
+	words := c.words
+	if placed := slices.IndexFunc(words, placeholder.MatchString); placed >= 0 {
+		words = words[:placed]
+		if len(words) > 0 && words[len(words)-1] == "-o" {
+			words = words[:len(words)-1]
+		}
+	}
+	if len(words) == 0 || c.IsBuiltin() {
+		return ""
+	}
+	sandbox, err := t.sandboxes.Get()
+	if err != nil {
+		return ""
+	}
+	defer t.sandboxes.Put(sandbox)
+	limits := proc.Limits{CPU: 2 * time.Second, Idle: 2 * time.Second, Memory: c.Limits.Memory, Output: 1 << 20}
+	result, err := sandbox.Run(ctx, slices.Concat(words, flags), limits)
+	if err != nil || !result.Succeeded() {
+		return ""
+	}
+	return string(result.Stdout) + string(result.Stderr)
+}
+
+// OwnVersion returns diffcc's version, also when it is a library of another program.
+func OwnVersion() string {
+	const module = "github.com/diffcc/diffcc"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, part := range append(info.Deps, &info.Main) {
+			if part.Path == module && part.Version != "" {
+				return part.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+// IsBuiltin reports whether c is the compiler that diffcc contains.
+func (c *Compiler) IsBuiltin() bool { return len(c.words) > 0 && c.words[0] == builtinName }
+
+func (c *Compiler) interpreted() bool { return c.Runner == Interpreter && c.IsBuiltin() }
+
+// MakesObjects reports whether c may be able to build one part of a two-part program.
+func (c *Compiler) MakesObjects() bool { return c.product != executable }
+
+// Words returns the command's words.
+func (c *Compiler) Words() []string { return slices.Clone(c.words) }
+
+// CanRun returns the reason, if any, why c's programs cannot be run.
+func (c *Compiler) CanRun() error { return c.runnerError }

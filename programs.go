@@ -1,0 +1,162 @@
+package diffcc
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/toolchain"
+)
+
+// recipe is all that, beside a seed, decides what a job does.
+type recipe struct {
+	Toolchain Toolchain
+	Size      int
+	Features  gen.Features
+	Split     bool      // the toolchain can build two-part programs
+	Parents   []Program // to make variants of, in place of generated programs
+}
+
+// Beside its own program, a seed has a two-part program or a variant when it leaves one of these remainders.
+const (
+	extraEvery       = 16
+	splitRemainder   = 0
+	variantRemainder = 8
+)
+
+// sample is a program that a seed stands for.
+type sample struct {
+	*oracle.Examination
+	origin corpus.Generator
+}
+
+// screener makes and screens the programs of seeds, in this process. It is safe for concurrent use.
+type screener struct {
+	recipe
+	judge    *oracle.Oracle
+	version  string
+	variants []func() (*gen.Variants, error) // of each parent
+}
+
+func newScreener(plan recipe, judge *oracle.Oracle) *screener {
+	s := &screener{recipe: plan, judge: judge, version: toolchain.OwnVersion()}
+	for _, parent := range plan.Parents {
+		s.variants = append(s.variants, sync.OnceValues(func() (*gen.Variants, error) { return variantsOf(parent, judge, plan.Features) }))
+	}
+	return s
+}
+
+func variantsOf(parent Program, judge *oracle.Oracle, features gen.Features) (*gen.Variants, error) {
+	return gen.NewVariants(parent.Name, string(parent.Text), parent.Options(judge.Model()), features)
+}
+
+// make returns the programs of a seed, and notes in result what went to waste.
+func (s *screener) make(seed uint64, result *screening) (samples []sample) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result.Discarded++
+			result.Problem = fmt.Sprintf("internal error in the generator: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	origin := corpus.Generator{Version: s.version, Seed: seed, Size: s.Size, Features: s.Features.String()}
+	like := Program{Name: gen.FileName}
+	keep := func(program *gen.Program, err error) {
+		if err != nil {
+			result.Discarded++
+			result.Problem = err.Error()
+			return
+		}
+		result.Discarded += program.Discarded
+		examination := examinationOf(program)
+		examination.Program = like.With(examination.Program.Text)
+		samples = append(samples, sample{examination, origin})
+	}
+	vary := func(variants *gen.Variants, err error) (*gen.Program, error) {
+		if origin.Parent = like.Name; err != nil {
+			return nil, err
+		}
+		return variants.Generate(gen.FromSeed(seed))
+	}
+	if len(s.Parents) > 0 {
+		parent := seed % uint64(len(s.Parents))
+		like = s.Parents[parent]
+		keep(vary(s.variants[parent]()))
+		return samples
+	}
+
+	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model()}
+	keep(gen.Generate(gen.FromSeed(seed), options))
+	switch remainder := seed % extraEvery; {
+	case remainder == splitRemainder && s.Split:
+		options.Split, origin.Split = true, true
+		keep(gen.Generate(gen.FromSeed(seed), options))
+	case remainder == variantRemainder && len(samples) > 0:
+		if variants, err := variantsOf(samples[0].Program, s.judge, s.Features); err == nil { // a tiny program has nothing to vary
+			keep(vary(variants, nil))
+		}
+	}
+	return samples
+}
+
+// examinationOf spares a second analysis and run of a program that the generator has just checked.
+func examinationOf(program *gen.Program) *oracle.Examination {
+	return &oracle.Examination{
+		Program:  Program{Name: gen.FileName, Text: []byte(program.Text)},
+		Unit:     program.Unit,
+		Expected: oracle.Behaviour{Output: program.Output, Status: program.Status},
+	}
+}
+
+// readCorpus returns the C files of a campaign's corpus that can be varied, and notes the others.
+func readCorpus(ctx context.Context, c Campaign, judge *oracle.Oracle) ([]Program, error) {
+	var files []Program
+	err := filepath.WalkDir(c.Corpus+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(path) != ".c" && filepath.Ext(path) != ".i" {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		files = append(files, Program{Name: path, Text: text, IncludeDirs: c.IncludeDirs, Defines: c.Defines})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	problems := make([]error, len(files))
+	var jobs errgroup.Group
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		jobs.Go(func() error {
+			if ctx.Err() == nil {
+				_, problems[i] = variantsOf(file, judge, gen.AllFeatures)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := jobs.Wait(); err != nil {
+		return nil, err
+	}
+	var parents []Program
+	for i, file := range files {
+		if problems[i] == nil {
+			parents = append(parents, file)
+		} else {
+			first, _, _ := strings.Cut(problems[i].Error(), "\n")
+			c.Observer.note("%s is left out: %s", file.Name, first)
+		}
+	}
+	if len(parents) == 0 {
+		return nil, fmt.Errorf("%s has no C program that is valid and defined", c.Corpus)
+	}
+	return parents, nil
+}

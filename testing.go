@@ -1,0 +1,81 @@
+package diffcc
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/diffcc/diffcc/corpus/report"
+	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle"
+)
+
+func openForTest(t testing.TB, tools Toolchain) *oracle.Oracle {
+	t.Helper()
+	judge, err := oracle.New(tools)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = judge.Close() })
+	return judge
+}
+
+// Fuzz makes f a fuzz target for a toolchain, with a seed corpus. The fuzzer's bytes steer the generator, and a
+// failure prints shrunk C. A compiler that is a Go function in the same binary guides the fuzzer with its coverage.
+func Fuzz(f *testing.F, tools Toolchain) {
+	f.Helper()
+	judge := openForTest(f, tools)
+	if _, err := probe(f.Context(), judge, gen.AllFeatures, f.Logf); err != nil {
+		f.Fatal(err)
+	}
+	random := rand.NewChaCha8([32]byte{})
+	for _, length := range []int{0, 100, 300, 1000, 1000, 3000, 3000, 10_000} {
+		choices := make([]byte, length)
+		_, _ = random.Read(choices)
+		f.Add(choices)
+	}
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		if err := CheckChoices(t.Context(), judge, choices); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+// RunFindings runs the scripts that diffcc export wrote to dir as a testscript suite. Their "diffcc check" is done
+// in this process and on this toolchain, so no binary need be installed and the compiler may be a Go function.
+func RunFindings(t *testing.T, dir string, tools Toolchain) {
+	t.Helper()
+	judge := openForTest(t, tools)
+	paths, err := filepath.Glob(filepath.Join(dir, "*.txtar"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	scripts := t.TempDir()
+	for _, path := range paths {
+		script, err := os.ReadFile(path)
+		if err == nil {
+			// testscript's exec always starts a program.
+			script = []byte(strings.ReplaceAll(string(script), "\nexec diffcc check ", "\ncheck "))
+			err = os.WriteFile(filepath.Join(scripts, filepath.Base(path)), script, 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check := func(script *testscript.TestScript, _ bool, args []string) {
+		name := args[len(args)-1]
+		verdict, err := judge.Judge(t.Context(), Program{Name: name, Text: []byte(script.ReadFile(name))})
+		script.Check(err)
+		if verdict.Unjudged != "" {
+			script.Fatalf("%s", verdict.Unjudged)
+		}
+		for _, symptom := range verdict.Symptoms {
+			script.Fatalf("%s", report.Symptom(symptom, ""))
+		}
+	}
+	testscript.Run(t, testscript.Params{Dir: scripts, Cmds: map[string]func(*testscript.TestScript, bool, []string){"check": check}})
+}
