@@ -20,11 +20,15 @@ func main() {
 	root := &cobra.Command{Use: "bench", Short: "Measure diffcc beside its peers", SilenceUsage: true, SilenceErrors: true}
 	root.AddCommand(
 		faultyCompilerCommand(),
+		crashingCompilerCommand(),
 
 		// Generating.
 		generatorCommand(),
 
 		// Shrinking.
+		shrinkCsmithCommand(),
+		shrinkFaultsCommand(),
+		shrinkCrashCommand(),
 
 		// Compiling.
 		codeCommand(),

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -95,4 +96,13 @@ func (w *workshop) save(name string, words ...string) error {
 // faultyCompiler returns the command, as --cc takes it, of compiler with the named faults planted.
 func (w *workshop) faultyCompiler(faults, compiler string) string {
 	return fmt.Sprintf("%q faulty-cc %s %s", w.self, faults, compiler)
+}
+
+// printTable prints lines of tab-separated cells in columns.
+func printTable(rows string) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	if _, err := table.Write([]byte(rows)); err != nil {
+		return err
+	}
+	return table.Flush()
 }

@@ -10,6 +10,7 @@ func commands() []*cobra.Command {
 		mergeCommand(), reportCommand(), fleetCommand(), workerServiceCommand(),
 
 		// Shrinking.
+		shrinkCommand(),
 
 		// Generating.
 		genCommand(),

@@ -70,6 +70,13 @@ func (t Text) print(file *syntax.File) Text {
 	return next
 }
 
+// InTwoParts returns text, whose checked tree is file, as printSplit prints it.
+func InTwoParts(text Text, file *syntax.File, printSplit func(*syntax.File) []byte) string {
+	clone := syntax.Clone(text.ownPart(file))
+	useStdarg(clone)
+	return string(printSplit(clone))
+}
+
 // useStdarg spells the variadic builtins as <stdarg.h> does, the only way that strict C11 has.
 func useStdarg(file *syntax.File) {
 	used := false

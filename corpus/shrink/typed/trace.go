@@ -16,6 +16,8 @@ import (
 const (
 	// traceLines bounds the output of a traced program.
 	traceLines = 20_000
+	// TraceBytes is about the most that tracing adds to the output.
+	TraceBytes = 30 * traceLines
 	// suspectCount is how many of the first wrong values are followed up.
 	suspectCount = 4
 )

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/diffcc/diffcc/corpus/report"
+	"github.com/diffcc/diffcc/corpus/shrink"
+	"github.com/diffcc/diffcc/oracle"
+)
+
+// shrinkJob is what the flags of shrink ask for.
+type shrinkJob struct {
+	output, script string
+	jobs           int
+	limit          time.Duration
+}
+
+func shrinkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "shrink FILE -o SMALL",
+		Short: "Make a failing C file small, with no script",
+		Long: "Find what goes wrong with FILE, and write the smallest program found that goes wrong in the same way.\n" +
+			"If FILE is valid and defined, so is the result. SMALL always holds the best program so far.\n" +
+			"Exit status: 0 written, 2 wrong usage or a broken environment, 3 there is no symptom to keep.",
+		Example: `  diffcc shrink --cc 'gcc -O2' -I /usr/include/csmith random.c -o small.c
+  diffcc shrink --cc 'clang -O2 -c' crash.i -o small.i
+  diffcc shrink --test ./interesting.sh big.c -o small.c`,
+		Args: cobra.ExactArgs(1),
+	}
+	toolchain, preprocessor := addToolchainFlags(command), addPreprocessorFlags(command)
+	var job shrinkJob
+	command.Flags().StringVarP(&job.output, "output", "o", "", "write the result to `SMALL`")
+	command.Flags().StringVar(&job.script, "test", "", "keep what a C-Reduce or C-Vise interestingness `SCRIPT` accepts")
+	command.Flags().IntVar(&job.jobs, "jobs", runtime.GOMAXPROCS(0), "try `N` candidates at once; the result is the same")
+	command.Flags().DurationVar(&job.limit, "time", 5*time.Minute, "stop after this `TIME` with the best so far; 0 for no limit")
+	command.MarkFlagsMutuallyExclusive("test", "cc")
+	command.RunE = func(command *cobra.Command, files []string) error {
+		text, err := os.ReadFile(files[0])
+		if err != nil {
+			return err
+		}
+		if err := job.validate(files[0]); err != nil {
+			return err
+		}
+		program := oracle.Program{Name: files[0], Text: text, IncludeDirs: preprocessor.includeDirs, Defines: preprocessor.defines}
+		return toolchain.withOracle(command, func(ctx context.Context, judge *oracle.Oracle) error { return job.run(ctx, judge, program) })
+	}
+	return command
+}
+
+func (job *shrinkJob) validate(input string) error {
+	switch {
+	case job.output == "":
+		return errors.New("shrink needs -o SMALL, the file to write")
+	case job.jobs < 1:
+		return errors.New("--jobs must be at least 1")
+	case job.limit < 0:
+		return errors.New("--time cannot be negative")
+	}
+	existing, err := os.Stat(job.output)
+	if err != nil {
+		return nil // writing it will tell
+	}
+	if !existing.Mode().IsRegular() {
+		return fmt.Errorf("-o %s: not a regular file", job.output)
+	}
+	for _, precious := range []string{input, job.script} {
+		if info, err := os.Stat(precious); err == nil && os.SameFile(info, existing) {
+			return fmt.Errorf("-o %s would overwrite %s, which shrink never changes", job.output, precious)
+		}
+	}
+	return nil
+}
+
+func (job *shrinkJob) run(ctx context.Context, judge *oracle.Oracle, program oracle.Program) error {
+	status, started, before := newStatusLine(), time.Now(), shrink.Tokens(program.Text)
+	defer status.clear()
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	written := false
+	save := func(best shrink.Result) error {
+		// The time runs from when the symptom is known, so that there always is a result.
+		if !written && job.limit > 0 {
+			time.AfterFunc(job.limit-time.Since(started), cancel)
+		}
+		written = true
+		return renameio.WriteFile(job.output, best.Text, 0o666)
+	}
+	options := shrink.Options{Jobs: job.jobs, OnBest: save, OnNotice: status.note, OnProgress: func(progress shrink.Progress) {
+		status.show(fmt.Sprintf("%d of %d tokens left after %d tries", progress.Tokens, before, progress.Tries))
+	}}
+
+	var result shrink.Result
+	var err error
+	if job.script != "" {
+		result, err = shrink.ByScript(limited, judge, program, job.script, options)
+	} else {
+		result, err = shrink.File(limited, judge, program, options)
+	}
+	if _, none := errors.AsType[*shrink.NoSymptomError](err); none {
+		if written {
+			err = errors.Join(err, os.Remove(job.output))
+		}
+		return exitWith(statusUnjudgable, errors.New(report.Printable(program.Name+": "+err.Error())))
+	}
+	if err == nil {
+		err = save(result)
+	}
+	if err != nil {
+		return err
+	}
+
+	status.clear()
+	ending := ""
+	if ctx.Err() != nil {
+		ending = "; interrupted, so this is the best so far"
+	} else if !result.Finished {
+		ending = "; time ran out, so this is the best so far"
+	}
+	fmt.Printf("%s: %d tokens, from %d, after %d tries in %.1fs%s\n",
+		report.Printable(job.output), result.Tokens, before, result.Tries, time.Since(started).Seconds(), ending)
+	return nil
+}

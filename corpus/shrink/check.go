@@ -1,0 +1,238 @@
+package shrink
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/sema"
+	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/corpus/shrink/lexical"
+	"github.com/diffcc/diffcc/corpus/shrink/typed"
+	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/interp"
+)
+
+// level is how much of the input diffcc understands, and so how much it promises of every candidate.
+type level uint8
+
+const (
+	unreadable level = iota
+	compiles         // the front end accepts it
+	defined          // and the interpreter runs it to its end
+)
+
+// fallback says how a text is shrunk that is understood no further.
+func (l level) fallback() string {
+	if l == compiles {
+		return "falling back on edits by declarations, brackets, lines and tokens; the result need not run"
+	}
+	return "falling back on edits by brackets, lines and tokens; the result need not be valid C"
+}
+
+// spareSteps is how much longer than twice its parent's a candidate's run may be.
+const spareSteps = 20_000
+
+// program is the input or a candidate that has passed the in-process checks.
+type program struct {
+	text string
+	size size
+	// printed says that text was printed from tree, and so needs no -I or -D.
+	printed bool
+	tree    typed.Text
+	tokens  *lexical.File  // made when first needed
+	indexed *typed.Program // likewise
+
+	unit *sema.Unit
+	// blemishes names what keeps it from being strict C11 with one meaning. A candidate may only lose some.
+	blemishes map[string]bool
+	expected  oracle.Behaviour
+
+	symptom       oracle.Symptom // once it has been tried
+	headerChecked bool           // it keeps the symptom with its first comment
+}
+
+// checker makes the in-process checks.
+type checker struct {
+	level level
+	input oracle.Program
+	model *types.Model
+	split bool // candidates are printed in two parts
+	avoid gen.Features
+	// library holds the type of each function or object that the input uses and does not define.
+	library map[string]string
+}
+
+// newChecker examines the input. If that is not defined, shortfall says why.
+func newChecker(ctx context.Context, g *goal, avoid gen.Features) (c *checker, input *program, shortfall string) {
+	c = &checker{level: defined, input: g.input, model: g.judge.Model(), split: g.symptom.Part != 0}
+	input = &program{text: string(g.input.Text)}
+	input.size = measure(input.text)
+	input.unit = g.input.Analyze(c.model)
+	if fatal := input.unit.Diagnostics.AtLeast(source.Unsupported); len(fatal) > 0 {
+		c.level = unreadable
+		return c, input, "the front end cannot read it: " + input.unit.Set.Position(fatal[0].Pos).String() + ": " + fatal[0].Message
+	}
+	c.avoid, c.library = avoid&^gen.Uses(input.unit.File), libraryOf(input.unit.File)
+	if _, declared := c.library["printf"]; !declared {
+		c.library["printf"] = typed.PrintfType().String()
+	}
+	input.blemishes = blemishesOf(input.unit)
+	if shortfall = c.interpret(ctx, input, 0); shortfall != "" {
+		c.level = compiles
+		return c, input, "the interpreter cannot run it: " + shortfall
+	}
+	return c, input, ""
+}
+
+func libraryOf(file *syntax.File) map[string]string {
+	library := map[string]string{}
+	for _, symbol := range file.Symbols {
+		if symbol.Used && symbol.Linkage != syntax.NoLinkage && (!symbol.Defined || symbol.InlineOnly) {
+			library[symbol.Name] = symbol.Type.String()
+		}
+	}
+	return library
+}
+
+func blemishesOf(unit *sema.Unit) map[string]bool {
+	blemishes := map[string]bool{}
+	for _, diagnostic := range unit.Diagnostics {
+		blemishes[diagnostic.Message] = true
+	}
+	for _, symbol := range unit.File.Symbols {
+		if symbol.Kind == syntax.FunctionSymbol && !symbol.Type.Signature.Prototype {
+			blemishes["no prototype"] = true
+		}
+	}
+	return blemishes
+}
+
+// interpret runs p, and returns why it has no defined behaviour, if it has none.
+func (c *checker) interpret(ctx context.Context, p *program, steps int64) string {
+	run := interp.Run(ctx, compiler.Checked(p.unit), interp.Options{Steps: steps})
+	for _, note := range run.Notes {
+		p.blemishes[note.Choice.String()] = true
+	}
+	examination := oracle.Interpreted(c.input, p.unit, run)
+	p.expected = examination.Expected
+	return examination.Unjudged
+}
+
+func (c *checker) analyze(text string, printed bool, defines ...string) *sema.Unit {
+	if printed {
+		return oracle.Program{Name: c.input.Name, Text: []byte(text), Defines: defines}.Analyze(c.model)
+	}
+	return c.input.With([]byte(text)).Analyze(c.model)
+}
+
+// text returns the candidate with exactly this text, or nil if it is no acceptable successor of parent.
+func (c *checker) text(ctx context.Context, text string, parent *program) *program {
+	p := &program{text: text, size: measure(text)}
+	if c.level == unreadable {
+		return p
+	}
+	p.unit = c.analyze(text, false)
+	return c.accept(ctx, p, parent)
+}
+
+// tree is text for a printed tree.
+func (c *checker) tree(ctx context.Context, tree typed.Text, parent *program) *program {
+	unit := c.analyze(tree.Source, true)
+	if unit.Diagnostics.Fatal() {
+		return nil
+	}
+	if refitted, changed := typed.Refit(tree, unit.File); changed {
+		tree, unit = refitted, c.analyze(refitted.Source, true)
+	}
+	return c.accept(ctx, &program{text: tree.Source, size: measure(tree.Source), printed: true, tree: tree, unit: unit}, parent)
+}
+
+// formatted is tree for a text that is yet to be printed.
+func (c *checker) formatted(ctx context.Context, text string, parent *program) *program {
+	unit := c.analyze(text, true)
+	if unit.Diagnostics.Fatal() {
+		return nil
+	}
+	return c.tree(ctx, c.print(unit), parent)
+}
+
+func (c *checker) print(unit *sema.Unit) typed.Text {
+	return typed.Reprint(unit.File, unit.Set, !strings.HasPrefix(filepath.Ext(c.input.Name), ".i"))
+}
+
+// reprint returns p as printed from its tree, with its headers and macros spelled out.
+func (c *checker) reprint(ctx context.Context, p *program) *program {
+	tree := c.print(p.unit)
+	printed := &program{text: tree.Source, size: measure(tree.Source), printed: true, tree: tree, unit: c.analyze(tree.Source, true)}
+	if printed.unit.Diagnostics.Fatal() {
+		return nil
+	}
+	// What was allowed in a system header is an extension now.
+	lenient := &program{blemishes: blemishesOf(printed.unit), expected: p.expected}
+	for blemish := range p.blemishes {
+		lenient.blemishes[blemish] = true
+	}
+	return c.accept(ctx, printed, lenient)
+}
+
+// accept completes p, whose text is analysed, or returns nil if p is worse than parent in any way.
+func (c *checker) accept(ctx context.Context, p, parent *program) *program {
+	if p.unit.Diagnostics.Fatal() {
+		return nil
+	}
+	p.blemishes = blemishesOf(p.unit)
+	if !isSubset(p.blemishes, parent.blemishes) || c.avoid != 0 && gen.Uses(p.unit.File)&c.avoid != 0 {
+		return nil
+	}
+	if c.level == defined && (!c.linksAlike(p) || !c.runsAlike(ctx, p, parent)) || c.split && !c.divide(p) {
+		return nil
+	}
+	return p
+}
+
+// runsAlike reports whether p is defined, and runs no less plainly than parent.
+func (c *checker) runsAlike(ctx context.Context, p, parent *program) bool {
+	return c.interpret(ctx, p, 2*parent.expected.Steps+spareSteps) == "" && isSubset(p.blemishes, parent.blemishes) &&
+		(isText(p.expected.Output) || !isText(parent.expected.Output)) && (p.expected.Death == "" || parent.expected.Death != "")
+}
+
+// linksAlike reports whether p uses the library as the input does. The linker would not notice a wrong type.
+func (c *checker) linksAlike(p *program) bool {
+	for name, spelling := range libraryOf(p.unit.File) {
+		if c.library[name] != spelling {
+			return false
+		}
+	}
+	return true
+}
+
+// divide gives a printed p its two-part text, and reports whether each part is valid by itself.
+func (c *checker) divide(p *program) bool {
+	if p.printed {
+		p.text = typed.InTwoParts(p.tree, p.unit.File, gen.PrintSplit)
+	}
+	return !slices.ContainsFunc([]string{"=1", "=2"}, func(part string) bool {
+		unit := c.analyze(p.text, true, gen.PartMacro+part)
+		return unit.Diagnostics.Fatal() || !isSubset(blemishesOf(unit), p.blemishes)
+	})
+}
+
+func isSubset(part, whole map[string]bool) bool {
+	for key := range part {
+		if !whole[key] {
+			return false
+		}
+	}
+	return true
+}
+
+// isText reports whether output can be read, and quoted in a report, as it is.
+func isText(output string) bool {
+	return !strings.ContainsFunc(output, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\t' })
+}

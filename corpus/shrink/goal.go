@@ -1,0 +1,122 @@
+package shrink
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/diffcc/diffcc/oracle"
+)
+
+// wrongOutput is the signature of a program that ends by itself and prints the wrong thing.
+const wrongOutput = "output"
+
+// NoSymptomError says that there is nothing for a shrink to keep.
+type NoSymptomError struct{ Reason string }
+
+func (e *NoSymptomError) Error() string { return "no symptom to keep: " + e.Reason }
+
+// goal is what every result must do: show a symptom, or satisfy a script.
+type goal struct {
+	judge   *oracle.Oracle
+	input   oracle.Program
+	symptom oracle.Symptom
+	script  string
+}
+
+// allowsAnyText reports whether the goal makes sense for a text that is no valid, defined program.
+func (g *goal) allowsAnyText() bool {
+	return g.script != "" || g.symptom.Kind == oracle.Crash || g.symptom.Kind == oracle.Timeout
+}
+
+func (g *goal) file(p *program) oracle.Program {
+	if p.printed {
+		return oracle.Program{Name: g.input.Name, Text: []byte(p.text)}
+	}
+	return g.input.With([]byte(p.text))
+}
+
+// try returns how p shows the symptom, or nil if it does not.
+func (g *goal) try(ctx context.Context, p *program) (*oracle.Symptom, error) {
+	if g.script == "" {
+		return g.judge.Try(ctx, g.symptom, g.file(p), p.expected)
+	}
+	if interesting, err := g.judge.Interesting(ctx, g.script, g.file(p)); !interesting {
+		return nil, err
+	}
+	return &oracle.Symptom{}, nil
+}
+
+// observe returns what the faulty compiler's build of a trace or a bundle does, or nil if there is no such
+// build. The program takes about so many of the interpreter's steps, and prints at most so many bytes.
+func (g *goal) observe(ctx context.Context, text string, steps int64, output int) (*oracle.Behaviour, error) {
+	anyMisbehaviour := g.symptom
+	anyMisbehaviour.Signature = ""
+	neverPrinted := oracle.Behaviour{Output: strings.Repeat("\x00", output), Steps: steps}
+	shown, err := g.judge.Try(ctx, anyMisbehaviour, oracle.Program{Name: g.input.Name, Text: []byte(text)}, neverPrinted)
+	if shown == nil || !shown.Ran() {
+		return nil, err
+	}
+	return &shown.Actual, nil
+}
+
+// confirm applies the rules against false alarms that a try leaves out. It returns p's symptom, or nil.
+func (g *goal) confirm(ctx context.Context, p *program, level level) (*oracle.Symptom, error) {
+	var symptoms []oracle.Symptom
+	var err error
+	switch {
+	case g.script != "" || g.symptom.Kind == oracle.Crash && level != defined:
+		return &p.symptom, nil
+	case level == defined:
+		var verdict oracle.Verdict
+		verdict, err = g.judge.JudgeWith(ctx, g.judge.Examine(ctx, g.file(p), 0), []oracle.Setup{g.symptom.Setup})
+		symptoms = verdict.Symptoms
+	default:
+		symptoms, err = g.judge.CompileOnly(ctx, g.file(p))
+	}
+	if at := slices.IndexFunc(symptoms, func(s oracle.Symptom) bool { return s.Kind == g.symptom.Kind }); at >= 0 {
+		return &symptoms[at], nil
+	}
+	return nil, err
+}
+
+// findSymptom returns the first thing that goes wrong with a program. A crash or wrong output is taken at first
+// sight, since the shrink repeats it, and the other rules cost less on the result.
+func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Program) (oracle.Symptom, error) {
+	examination := judge.Examine(ctx, program, 0)
+	reason := examination.Unjudged
+	var runError error
+	if reason == "" {
+		var verdict oracle.Verdict
+		if verdict, runError = judgeQuickly(ctx, judge, examination); len(verdict.Symptoms) > 0 {
+			return verdict.Symptoms[0], nil
+		}
+		if reason = verdict.Unjudged; reason == "" && runError == nil {
+			return oracle.Symptom{}, &NoSymptomError{"every compiler under test gets it right"}
+		}
+	}
+	// A command with -c or -S makes nothing that could run, but it can still crash.
+	symptoms, err := judge.CompileOnly(ctx, program)
+	switch {
+	case len(symptoms) > 0:
+		return symptoms[0], nil
+	case runError != nil:
+		return oracle.Symptom{}, runError
+	case err != nil:
+		return oracle.Symptom{}, err
+	}
+	return oracle.Symptom{}, &NoSymptomError{"no compiler crashes on it, and it cannot be judged otherwise:\n" + reason}
+}
+
+func judgeQuickly(ctx context.Context, judge *oracle.Oracle, examination *oracle.Examination) (oracle.Verdict, error) {
+	setups := judge.Setups(examination.Program)
+	suspects, err := judge.Screen(ctx, examination, setups)
+	if err != nil || len(suspects) == 0 {
+		return oracle.Verdict{}, err
+	}
+	if first := suspects[0]; len(setups) == 1 && len(suspects) == 1 && first.Compiler == setups[0].Compiler &&
+		(first.Kind == oracle.Crash || first.Signature == wrongOutput && examination.Open == "") {
+		return oracle.Verdict{Symptoms: suspects}, nil
+	}
+	return judge.JudgeWith(ctx, examination, setups)
+}

@@ -1,0 +1,59 @@
+package shrink
+
+import (
+	"cmp"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/cpp"
+)
+
+// size orders programs. Only a strictly smaller candidate is ever tried, so shrinking ends.
+type size struct {
+	tokens     int
+	complexity int // prefers constants to names, small constants to large ones, and int to other types
+	bytes      int // without white space
+}
+
+func (s size) compare(other size) int {
+	return cmp.Or(s.tokens-other.tokens, s.complexity-other.complexity, s.bytes-other.bytes)
+}
+
+// Tokens returns the number of C tokens in text, before preprocessing and without comments.
+func Tokens(text []byte) int { return measure(string(text)).tokens }
+
+func measure(text string) size {
+	var s size
+	for _, token := range cpp.Tokenize(text) {
+		if token.Kind != cpp.EOF {
+			s.tokens++
+			s.complexity += complexity(token.Kind, text[token.Start:token.End])
+		}
+	}
+	s.bytes = len(text) - strings.Count(text, " ") - strings.Count(text, "\n")
+	return s
+}
+
+func complexity(kind cpp.Kind, spelling string) int {
+	const name = 200
+	switch {
+	case kind == cpp.Identifier:
+		return name
+	case kind == cpp.Number:
+		digits := strings.TrimRight(spelling, "uUlL")
+		if value, err := strconv.ParseUint(digits, 0, 64); err == nil {
+			return bits.Len64(value) + int(min(value, 16)) + len(spelling) - len(digits)
+		}
+		return name/2 + len(spelling)
+	case kind == cpp.Character:
+		return name / 2
+	case kind == cpp.String:
+		return name + len(spelling)
+	case kind == cpp.Void, kind == cpp.Assign:
+		return 0
+	case kind == cpp.Int, !kind.IsKeyword():
+		return 1
+	}
+	return 20
+}
