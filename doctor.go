@@ -130,14 +130,14 @@ func RefusedFeatures(ctx context.Context, judge *oracle.Oracle, compiler string,
 
 // firstRefusal returns why the compiler fails to build one of some programs of each set, or "".
 func firstRefusal(ctx context.Context, judge *oracle.Oracle, compiler string, sets ...gen.Features) (string, error) {
-	const programsPerSet = 4
+	const programsPerSet, size = 4, 300
 	reasons := make([]string, programsPerSet*len(sets))
 	jobs, ctx := errgroup.WithContext(ctx)
 	jobs.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range reasons {
 		jobs.Go(func() error {
 			features := sets[i/programsPerSet]
-			program, err := gen.Generate(gen.FromSeed(uint64(features)+uint64(i)), gen.Options{Features: features, Model: judge.Model()})
+			program, err := gen.Generate(gen.FromSeed(uint64(features)+uint64(i)), gen.Options{Size: size, Features: features, Model: judge.Model()})
 			if err != nil {
 				return nil // a discarded attempt says nothing about the compiler
 			}

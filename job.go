@@ -3,6 +3,8 @@ package diffcc
 import (
 	"context"
 	"errors"
+	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/diffcc/diffcc/corpus"
@@ -51,6 +53,11 @@ type workerRequest struct {
 
 // ServeWorker is the main function of a Campaign.Worker.
 func ServeWorker() error {
+	// Each job has one core: a collector that looked for more would only take them from the others. Little stays
+	// alive from one program to the next, so collecting seldom costs little memory.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(800)
+	debug.SetMemoryLimit(512 << 20)
 	var local *screener
 	err := proc.Serve(func(request workerRequest) screening {
 		if request.Recipe != nil {
@@ -83,8 +90,7 @@ func newJob(local *screener, worker []string) *job {
 	if worker == nil {
 		return &job{screener: local}
 	}
-	// Each job has one core, and a collector that looks for more only takes them from the others.
-	return &job{local, &proc.Worker[workerRequest, screening]{Args: worker, Env: []string{"GOMAXPROCS=1"}}}
+	return &job{local, &proc.Worker[workerRequest, screening]{Args: worker}}
 }
 
 func (j *job) close() {

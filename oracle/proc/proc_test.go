@@ -190,7 +190,7 @@ func TestWriteAndRunConcurrently(t *testing.T) {
 }
 
 func TestWorkerIsReplacedAfterDeath(t *testing.T) {
-	worker := Worker[string, int]{Args: os.Args[:1], Env: []string{"PROC_TEST_ROLE=worker"}}
+	worker := Worker[string, int]{Args: []string{"env", "PROC_TEST_ROLE=worker", os.Args[0]}}
 	defer worker.Close()
 	pid := func() int {
 		pid, err := worker.Call(t.Context(), "pid", Limits{})

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 )
 
 // Worker is a long-lived process that answers requests, one at a time, with Serve. It is for Go code that may
@@ -15,7 +14,6 @@ import (
 // the call after its death.
 type Worker[Request, Response any] struct {
 	Args []string
-	Env  []string // added to the environment
 
 	sandbox  *Sandbox
 	command  *exec.Cmd
@@ -81,7 +79,7 @@ func (w *Worker[Request, Response]) start() (err error) {
 	}
 	command := w.sandbox.command(w.Args)
 	// The worker stands in for this process: it finds the same files, and its own sandboxes lie within its own.
-	command.Dir, command.Env = "", slices.Concat(os.Environ(), w.Env, []string{"TMPDIR=" + w.sandbox.temporaryDir()})
+	command.Dir, command.Env = "", append(os.Environ(), "TMPDIR="+w.sandbox.temporaryDir())
 	input, err := command.StdinPipe()
 	if err != nil {
 		return err

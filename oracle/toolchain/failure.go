@@ -81,8 +81,7 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 	if strings.TrimSpace(message) == "" {
 		message = string(result.Stdout[:min(len(result.Stdout), 4096)])
 	}
-	said := quotedSource.ReplaceAllString(message, "")
-	failure := &Failure{Kind: Crashed, Message: abridge(message), Blame: firstGroup(said, gccPass, clangPass)}
+	failure := &Failure{Kind: Crashed, Message: abridge(message)}
 	switch result.Excess {
 	case proc.TooMuchCPU, proc.TooLongIdle:
 		failure.Kind = TimedOut
@@ -91,6 +90,8 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 		failure.Signature = string(result.Excess)
 		return failure, nil
 	}
+	said := quotedSource.ReplaceAllString(message, "")
+	failure.Blame = firstGroup(said, gccPass, clangPass)
 	const cannotExecute, notFound, signalBase, lastSignal = 126, 127, 128, 31
 	if brokenEnvironment.MatchString(said) || result.Status == cannotExecute || result.Status == notFound {
 		return nil, fmt.Errorf("%s cannot work here (exit status %d):\n%s", tool, result.Status, failure.Message)
@@ -197,7 +198,10 @@ func withoutNames(line string) string {
 
 // abridge keeps the ends of a long message.
 func abridge(message string) string {
-	const end = 3000
+	const end, endLines = 3000, 20
+	if lines := strings.Split(message, "\n"); len(lines) > 2*endLines {
+		message = strings.Join(slices.Concat(lines[:endLines], []string{"[...]"}, lines[len(lines)-endLines:]), "\n")
+	}
 	if len(message) > 2*end {
 		message = message[:end] + "\n[...]\n" + message[len(message)-end:]
 	}
