@@ -2,6 +2,9 @@ package ir
 
 import "slices"
 
+// Rare marks a Call that the optimiser has put on a path that hardly ever runs, and that returns.
+const Rare = Discarded << 1
+
 // IsLeaf reports whether v is a constant or a fixed address: a value that
 // depends on nothing, and that code generation makes afresh where it is used.
 func (v *Value) IsLeaf() bool { return v.Op.Pure() && len(v.Args) == 0 }

@@ -12,7 +12,7 @@ import (
 var (
 	linkageWords  = []string{External: "", Internal: "internal", Weak: "weak"}
 	inliningWords = []string{InlineDefault: "", InlineHint: "inline", InlineAlways: "alwaysinline", InlineNever: "noinline"}
-	flagWords     = []string{"signed", "volatile", "initial", "inunion", "discarded"} // by bit
+	flagWords     = []string{"signed", "volatile", "initial", "inunion", "discarded", "rare"} // by bit
 	classWords    = []string{"", "bool", "short", "int", "long", "longlong", "float", "double", "longdouble", "pointer"}
 )
 

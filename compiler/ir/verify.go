@@ -52,12 +52,13 @@ func (m *Module) Verify() error {
 func (f *Func) Verify() error { return f.verify(false, nil) }
 
 type verifier struct {
-	f       *Func
-	checked bool
-	foreign func(*Symbol) bool
-	blocks  []blockMarks // by BlockID
-	values  []valueMarks // by ValueID
-	slots   []*Slot      // by SlotID
+	f        *Func
+	checked  bool
+	foreign  func(*Symbol) bool
+	blocks   []blockMarks // by BlockID
+	values   []valueMarks // by ValueID
+	slots    []*Slot      // by SlotID
+	analyses Analyses
 }
 
 type blockMarks struct {
@@ -94,7 +95,7 @@ func (f *Func) verify(checked bool, foreign func(*Symbol) bool) error {
 			}
 		}
 	}
-	dom := f.Dominators()
+	dom := c.analyses.Dominators(f)
 	for _, b := range f.Blocks {
 		if !dom.Reachable(b) {
 			return c.fault(b, nil, "cannot be reached")

@@ -18,7 +18,7 @@ func (l location) covers(other location) bool {
 // An access is a value that reads or writes memory.
 type access struct {
 	value  *ir.Value
-	at     location // what a Load reads or another writes; without an anchor, all that is not private
+	at     location // what a Load reads or another writes; without an anchor, all of its class that is not private
 	op     ir.Op    // as they were when the pass began
 	mem    ir.Mem
 	writes bool
@@ -50,8 +50,10 @@ func (c *Context) analyseMemory(order []*ir.Block) *memory {
 				m.roots[v.ID] = m.rootOf(v.Args[0])
 			case ir.Load, ir.Store, ir.Copy, ir.Zero:
 				m.accesses = append(m.accesses, access{v, m.locate(v, 0), v.Op, v.Mem, v.Op != ir.Load})
-			case ir.Call, ir.VaStart, ir.VaArg, ir.StackRestore:
-				m.accesses = append(m.accesses, access{value: v, op: v.Op, writes: v.Op != ir.Call || c.callWrites(v)})
+			case ir.Call:
+				m.accesses = append(m.accesses, c.callAccess(v))
+			case ir.VaStart, ir.VaArg, ir.StackRestore:
+				m.accesses = append(m.accesses, access{value: v, op: v.Op, writes: true})
 			}
 		}
 		m.spans[b.ID] = [2]int32{start, int32(len(m.accesses))}
@@ -163,12 +165,12 @@ func (m *memory) isHiddenFrom(root, pointer *ir.Value) bool {
 // have must hold the same address for both.
 func (m *memory) overlap(a, b *location) bool {
 	switch {
-	case a.anchor == nil:
-		return !m.isPrivate(b.root)
 	case a.anchor == b.anchor:
 		return a.offset < b.offset+b.size && b.offset < a.offset+a.size
 	case a.class != b.class && a.class != ir.ClassAny && b.class != ir.ClassAny:
 		return false
+	case a.anchor == nil:
+		return !m.isPrivate(b.root)
 	case isObject(a.root) && isObject(b.root):
 		return a.root.Aux == b.root.Aux
 	}

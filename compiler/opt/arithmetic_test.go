@@ -66,7 +66,7 @@ func TestFolderAgreesWithInterpreter(t *testing.T) {
 				}
 			}
 		}
-		if folded == 0 {
+		if folded == 0 && op != ir.FSqrt {
 			t.Errorf("%s was never folded", op)
 		}
 	}

@@ -16,7 +16,7 @@ func TidyBlocks(c *Context, f *ir.Func) {
 		c.decide(b)
 	}
 	f.RemoveUnreachable()
-	dom := f.Dominators()
+	dom := c.dominators()
 	headers := make([]bool, f.NumBlocks())
 	for _, b := range dom.Order {
 		for _, succ := range b.Succs {

@@ -35,6 +35,7 @@ type Context struct {
 	indexed   bool        //
 	newLeaves []*ir.Value // not yet in the entry block
 	places    edgePlaces
+	analyses  ir.Analyses
 
 	// Tables that serve one function after another.
 	counts      []int32
@@ -83,9 +84,11 @@ func Restrain(m *ir.Module, wraps, puns bool) {
 // Promote turns the variables of f into values.
 func Promote(c *Context, f *ir.Func) {
 	if !f.CallsSetjmp {
-		ssa.Promote(f, f.Slots, c.Construction)
+		ssa.Promote(f, f.Slots, c.Construction, &c.analyses)
 	}
 }
+
+func (c *Context) dominators() *ir.DomTree { return c.analyses.Dominators(c.f) }
 
 // leaf returns the function's one leaf that equals like.
 func (c *Context) leaf(like *ir.Value) *ir.Value {

@@ -13,7 +13,7 @@ const maxCopyRounds = 12
 // value, by that value. It cleans up after the naive construction of SSA.
 func PropagateCopies(c *Context, f *ir.Func) {
 	phis := c.values[:0]
-	for _, b := range f.Dominators().Order {
+	for _, b := range c.dominators().Order {
 		phis = append(phis, b.Phis()...)
 	}
 	c.values = phis

@@ -132,10 +132,14 @@ func (c *Context) funnel(b *ir.Block, preds []*ir.Block) *ir.Block {
 	return middle
 }
 
-// splitBefore moves the values of b from index on, and its successors, to a new
-// block. It leaves b without a terminator.
-func (c *Context) splitBefore(b *ir.Block, index int) *ir.Block {
-	rest := c.f.NewBlock()
+// splitBefore moves first, the values after it and the successors to a new
+// block, and leaves the old one without a terminator. It takes time for what it moves only.
+func (c *Context) splitBefore(first *ir.Value) *ir.Block {
+	b, rest := first.Block, c.f.NewBlock()
+	index := len(b.Values) - 1
+	for b.Values[index] != first {
+		index--
+	}
 	rest.Values, b.Values = b.Values[index:], b.Values[:index:index]
 	for _, v := range rest.Values {
 		v.Block = rest

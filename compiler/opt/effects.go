@@ -2,6 +2,7 @@ package opt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 )
@@ -11,6 +12,7 @@ type facts struct {
 	confined  bool // its address is only loaded from, stored to or called, and only in this module
 	unwritten bool // data that keeps its first contents
 	readsOnly bool // a function that writes nothing that its caller can see
+	setsErrno bool // a function that touches no other memory
 	noReturn  bool
 }
 
@@ -41,16 +43,28 @@ func calleeOf(v *ir.Value) *ir.Symbol {
 	return nil
 }
 
-func (c *Context) callWrites(call *ir.Value) bool {
-	callee := calleeOf(call)
-	return callee == nil || !c.factsOf(callee).readsOnly || call.Aux.(*ir.Signature).Result.Shape != nil
+// callAccess describes what a call does to memory.
+func (c *Context) callAccess(call *ir.Value) access {
+	a := access{value: call, op: ir.Call, writes: true}
+	if callee := calleeOf(call); callee != nil && call.Aux.(*ir.Signature).Result.Shape == nil {
+		if a.writes = !c.factsOf(callee).readsOnly; c.factsOf(callee).setsErrno {
+			a.at.class = ir.ClassInt
+		}
+	}
+	return a
 }
+
+// interrupts reports whether v is a call that may never return, and that costs registers.
+func interrupts(v *ir.Value) bool { return v.Op == ir.Call && !v.Has(ir.Rare) }
 
 // readOnlyLibrary names the functions of the C library that write nothing, not even errno.
 var readOnlyLibrary = []string{
 	"memchr", "memcmp", "strchr", "strcmp", "strcspn", "strlen", "strncmp", "strrchr", "strspn", "strstr",
 	"ceil", "ceilf", "floor", "floorf", "round", "roundf", "trunc", "truncf", "fmin", "fminf", "fmax", "fmaxf",
 }
+
+// mathLibrary names the functions, for double, that touch no memory but errno.
+var mathLibrary = []string{"acos", "asin", "atan", "atan2", "cos", "exp", "fmod", "hypot", "ldexp", "log", "log10", "log2", "pow", "sin", "sqrt", "tan", "tanh"}
 
 // SurveyEffects finds, callees first, the functions that write nothing or never
 // return, and the static data that nothing writes or points to. It ends each
@@ -61,7 +75,10 @@ func SurveyEffects(c *Context, m *ir.Module) {
 	for _, s := range m.Symbols {
 		local := s.Linkage == ir.Internal && !s.Keep
 		found[s.ID] = facts{confined: local, unwritten: local}
-		known[s.ID].readsOnly = !s.Defined() && slices.Contains(readOnlyLibrary, s.Name)
+		if !s.Defined() {
+			known[s.ID].readsOnly = slices.Contains(readOnlyLibrary, s.Name)
+			known[s.ID].setsErrno = slices.Contains(mathLibrary, strings.TrimSuffix(s.Name, "f"))
+		}
 	}
 	for _, s := range m.Symbols {
 		if s.Data != nil {
@@ -73,7 +90,7 @@ func SurveyEffects(c *Context, m *ir.Module) {
 	for _, f := range calleesFirst(m) {
 		c.Run(func(c *Context, f *ir.Func) {
 			c.endPathsThatNeverReturn()
-			memory := c.analyseMemory(f.Dominators().Order)
+			memory := c.analyseMemory(c.dominators().Order)
 			memory.eachAddressUse(f.Blocks, func(object ir.Aux, use addressUse) {
 				if s, ok := object.(*ir.Symbol); ok && use == escaping {
 					found[s.ID] = facts{}

@@ -199,6 +199,8 @@ func (c *Context) fold(v *ir.Value, x, y softfloat.Bits) (result softfloat.Bits,
 		result, _ = out.Div(x, y)
 	case ir.FNeg:
 		return out.Neg(x), true
+	case ir.FAbs:
+		return out.Abs(x), true
 	case ir.FEq, ir.FNe, ir.FLt, ir.FLe:
 		order := in.Compare(x, y)
 		equal, less := order == softfloat.Equal, order == softfloat.Less

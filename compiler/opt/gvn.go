@@ -7,7 +7,7 @@ func NumberValues(c *Context, f *ir.Func) {
 	if f.CallsSetjmp {
 		return // a value that lived across the call might not survive the second return
 	}
-	dom := f.Dominators()
+	dom := c.dominators()
 	c.expressions.reset(f.NumValues() / 4)
 	moved := false
 	for _, b := range dom.Preorder {

@@ -16,7 +16,7 @@ func ConvertBranches(c *Context, f *ir.Func) {
 	}
 	converted := false
 	// Inner conditionals go first, and may then be arms themselves.
-	for _, b := range slices.Backward(f.Dominators().Order) {
+	for _, b := range slices.Backward(c.dominators().Order) {
 		if b.Terminator().Op == ir.Branch && c.convert(b) {
 			converted = true
 		}

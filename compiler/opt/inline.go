@@ -96,7 +96,7 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 			continue
 		}
 		if loops == nil && in.eager {
-			loops = f.Dominators().Loops()
+			_, loops = in.analyses.Loops(f)
 		}
 		fits := added.size+callee.size <= callerGrowth && callee.size <= in.limit(call, symbol, loops)
 		if (fits || callee.size <= tinyCallee) && added.frame+callee.frame <= frameGrowth {
@@ -144,11 +144,7 @@ func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) 
 // expand replaces a call by a copy of its callee.
 func (in *inliner) expand(call *ir.Value) {
 	f, callee, before := in.f, calleeOf(call).Func, call.Block
-	index := len(before.Values) - 1
-	for before.Values[index] != call {
-		index--
-	}
-	after := in.splitBefore(before, index)
+	after := in.splitBefore(call)
 	in.prepare(callee)
 	in.clone(callee.Blocks)
 	before.Append(f.NewValue(ir.Jump, ir.Void, call.Pos))

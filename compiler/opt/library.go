@@ -33,10 +33,14 @@ var expansions = map[string]expansion{
 // ExpandLibraryCalls replaces calls to the simplest functions of the C library by what they do.
 func ExpandLibraryCalls(c *Context, f *ir.Func) {
 	changed := false
+	var roots []*ir.Value
 	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
 		callee := calleeOf(v)
 		if callee == nil || callee.Defined() {
 			return
+		}
+		if isSquareRoot(v, callee) {
+			roots = append(roots, v)
 		}
 		e, known := expansions[callee.Name]
 		if !known || v.Type != e.result || !slices.EqualFunc(v.Args[1:], e.params, func(arg *ir.Value, t ir.Type) bool { return arg.Type == t }) {
@@ -51,6 +55,7 @@ func ExpandLibraryCalls(c *Context, f *ir.Func) {
 	if changed {
 		f.Sweep()
 	}
+	c.expandSquareRoots(roots)
 }
 
 // blockSize returns the value of a small constant size, or else -1.
@@ -111,7 +116,31 @@ func expandAbs(b *builder, args []*ir.Value) *ir.Value {
 }
 
 func expandFabs(b *builder, args []*ir.Value) *ir.Value {
-	x := args[0]
-	t := integerMem(x.Type.Mem().Size()).Type()
-	return b.reinterpret(b.apply(ir.And, b.reinterpret(x, t), maxSigned(t)), x.Type)
+	return b.emit(ir.FAbs, args[0].Type, args[0])
+}
+
+// expandSquareRoots calls the library only for a negative number, which must set errno.
+func (c *Context) expandSquareRoots(calls []*ir.Value) {
+	for _, call := range slices.Backward(calls) {
+		before, x := call.Block, call.Args[1]
+		zero := c.constant(x.Type, 0)
+		after := c.splitBefore(call)
+		slow := c.f.NewBlock()
+		again := slow.Append(c.f.NewValue(ir.Call, call.Type, call.Pos, call.Args...))
+		again.Aux, again.Flags = call.Aux, ir.Rare
+		slow.Append(c.f.NewValue(ir.Jump, ir.Void, call.Pos))
+		root := before.Append(c.f.NewValue(ir.FSqrt, x.Type, call.Pos, x))
+		negative := before.Append(c.f.NewValue(ir.FLt, ir.I32, call.Pos, x, zero))
+		before.Append(c.f.NewValue(ir.Branch, ir.Void, call.Pos, negative))
+		before.AddSucc(slow)
+		before.AddSucc(after)
+		slow.AddSucc(after)
+		call.Become(ir.Phi, root, again)
+	}
+}
+
+// isSquareRoot reports whether v is a call to sqrt or sqrtf that has not been expanded yet.
+func isSquareRoot(v *ir.Value, callee *ir.Symbol) bool {
+	return (callee.Name == "sqrt" && v.Type == ir.F64 || callee.Name == "sqrtf" && v.Type == ir.F32) &&
+		len(v.Args) == 2 && v.Args[1].Type == v.Type && !v.Has(ir.Rare)
 }

@@ -71,7 +71,7 @@ func (h *hoister) survey() {
 		}
 		for i := range h.of(b) {
 			a := &h.of(b)[i]
-			if h.calls = h.calls || a.op == ir.Call; a.writes && len(h.writes) <= mostLoopWrites {
+			if h.calls = h.calls || interrupts(a.value); a.writes && len(h.writes) <= mostLoopWrites {
 				h.writes = append(h.writes, a)
 			}
 		}
@@ -82,7 +82,7 @@ func (h *hoister) hoist(b, target *ir.Block) {
 	// A call may never return, so what follows one is not sure to run.
 	certain := h.dom.Dominates(b, h.gate) && (b == h.loop.Header || !h.calls)
 	b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-		certain = certain && v.Op != ir.Call
+		certain = certain && !interrupts(v)
 		if slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return h.loop.Contains(arg.Block) }) ||
 			!speculable(v) && (!v.Op.Traps() || !certain) && !h.loadMayMove(v, certain) {
 			return false

@@ -46,7 +46,7 @@ func RemoveLoads(c *Context, f *ir.Func) {
 			if a.op == ir.Load && !a.value.Has(ir.Volatile) {
 				r.remove(a, r.of(b)[:i], certain)
 			}
-			certain = certain && a.op != ir.Call && !a.value.Has(ir.Volatile)
+			certain = certain && !interrupts(a.value) && !a.value.Has(ir.Volatile)
 		}
 	}
 	if len(r.inserted) > 0 {

@@ -5,8 +5,8 @@ import "github.com/diffcc/diffcc/compiler/ir"
 // loopsWithPreheaders finds the loops, after giving each reducible one a
 // preheader: a block that only jumps to the header, and is the one way in.
 func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
-	dom := c.f.Dominators()
-	nest, blocks := dom.Loops(), len(c.f.Blocks)
+	dom, nest := c.analyses.Loops(c.f)
+	blocks := len(c.f.Blocks)
 	for _, loop := range nest.Loops {
 		if loop.Irreducible {
 			continue
@@ -22,8 +22,7 @@ func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
 		}
 	}
 	if len(c.f.Blocks) > blocks {
-		dom = c.f.Dominators()
-		nest = dom.Loops()
+		return c.analyses.Loops(c.f)
 	}
 	return dom, nest
 }

@@ -30,7 +30,7 @@ type lesson struct {
 // small, it uses the cheaper operation.
 func UseRanges(c *Context, f *ir.Func) {
 	c.flags = ir.Table(c.flags, f.NumValues())
-	r := ranger{Context: c, dom: f.Dominators(), ranges: make([]interval, f.NumValues()), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
+	r := ranger{Context: c, dom: c.dominators(), ranges: make([]interval, f.NumValues()), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
 	moved := false
 	for _, b := range r.dom.Preorder {
 		r.enter(b)

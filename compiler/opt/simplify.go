@@ -19,11 +19,7 @@ type simplifier struct {
 func Simplify(c *Context, f *ir.Func) {
 	s := simplifier{rules: ruleSets(), specials: specialRuleSets(), uses: c.countUses()}
 	c.known = ir.Table(c.known, f.NumValues())
-	blocks := f.Blocks
-	if len(blocks) > 2 {
-		blocks = f.Dominators().Order
-	}
-	c.rewrite(blocks, func(b *builder, v *ir.Value) {
+	c.rewrite(c.dominators().Order, func(b *builder, v *ir.Value) {
 		s.builder = b
 		if v.Op == ir.Move {
 			return

@@ -16,7 +16,7 @@ func RemoveStores(c *Context, f *ir.Func) {
 	if f.CallsSetjmp {
 		return
 	}
-	dom := f.Dominators()
+	dom := c.dominators()
 	r := storeRemover{memory: c.analyseMemory(dom.Order), dom: dom, seen: make([]int32, f.NumBlocks())}
 	removed := false
 	for _, b := range dom.Order {

@@ -109,7 +109,7 @@ func (c *Context) spreadReturns() {
 func (c *Context) loopBack(tails []tailCall, combine ir.Op) {
 	f, entry := c.f, c.f.Blocks[0]
 	head := slices.IndexFunc(entry.Values, func(v *ir.Value) bool { return v.Op != ir.Param && !v.IsLeaf() })
-	start := c.splitBefore(entry, head)
+	start := c.splitBefore(entry.Values[head])
 	entry.Append(f.NewValue(ir.Jump, ir.Void, f.Pos))
 	entry.AddSucc(start)
 	var phis []*ir.Value

@@ -20,7 +20,7 @@ func ThreadJumps(c *Context, f *ir.Func) {
 	}
 	type thread struct{ pred, block, target *ir.Block }
 	var threads []thread
-	dom, budget := f.Dominators(), threadingGrowth+len(f.Blocks)
+	dom, budget := c.dominators(), threadingGrowth+len(f.Blocks)
 	threaded := make([]bool, f.NumBlocks())
 	for _, b := range dom.Order {
 		// Threading through the header of a loop would give the loop a second entry.

@@ -51,9 +51,7 @@ func UnrollLoops(c *Context, f *ir.Func) {
 	d.finish()
 }
 
-func hasCall(b *ir.Block) bool {
-	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Call })
-}
+func hasCall(b *ir.Block) bool { return slices.ContainsFunc(b.Values, interrupts) }
 
 // countRounds runs the loop on constants alone. It returns the number of the
 // round that is sure to leave it, or 0 if none is within the limit.

@@ -19,8 +19,11 @@ type placer struct {
 	work      []*ir.Block
 }
 
-// marks each hold the last slot for which they were true of a block.
-type marks struct{ writes, candidate, placed *ir.Slot }
+// marks describe a block.
+type marks struct {
+	writes, live, candidate, placed *ir.Slot  // the last slot for which each was true
+	definer                         *ir.Block // the nearest dominator that defines the variable before the block's body
+}
 
 // A reach says that from a place in the dominator tree's preorder up to the
 // next reach, the nearest defining dominator is block, which may be nil.
@@ -31,7 +34,7 @@ type reach struct {
 
 func (p *promoter) placePruned(candidates []*ir.Slot) {
 	p.recordVisits()
-	place := placer{promoter: p, frontiers: p.dom.Frontiers(), marks: make([]marks, p.f.NumBlocks())}
+	place := placer{promoter: p, marks: make([]marks, p.f.NumBlocks())}
 	var reading []*ir.Block
 	for _, slot := range candidates {
 		place.slot, place.defining, reading = slot, place.defining[:0], reading[:0]
@@ -45,11 +48,25 @@ func (p *promoter) placePruned(candidates []*ir.Slot) {
 				place.defining = append(place.defining, visit.block)
 			}
 		}
-		if len(reading) > 0 && place.iterateFrontiers() {
-			place.indexDefinitions()
-			place.placeSeenFrom(reading)
+		if len(reading) > 0 && slices.ContainsFunc(place.defining, func(b *ir.Block) bool { return len(b.Preds) > 0 }) {
+			place.placeFor(reading)
 		}
 	}
+}
+
+// placeFor makes the phis of a variable that is stored outside the entry block.
+func (p *placer) placeFor(reading []*ir.Block) {
+	if live, ok := p.shortLife(reading); ok && p.findFrontierAmong(live) {
+		for _, b := range live {
+			if p.marks[b.ID].candidate == p.slot {
+				p.addPhi(p.slot, b)
+			}
+		}
+		return
+	}
+	p.iterateFrontiers()
+	p.indexDefinitions()
+	p.placeSeenFrom(reading)
 }
 
 func (p *promoter) recordVisits() {
@@ -70,19 +87,21 @@ func (p *promoter) recordVisits() {
 	}
 }
 
-// iterateFrontiers marks the blocks where a phi may be needed, and reports whether there are any.
-func (p *placer) iterateFrontiers() (found bool) {
+// iterateFrontiers marks the blocks where a phi may be needed.
+func (p *placer) iterateFrontiers() {
+	if p.frontiers == nil {
+		p.frontiers = p.dom.Frontiers()
+	}
 	for i := 0; i < len(p.defining); i++ {
 		for _, join := range p.frontiers[p.defining[i].ID] {
 			if marks := &p.marks[join.ID]; marks.candidate != p.slot {
-				marks.candidate, found = p.slot, true
+				marks.candidate = p.slot
 				if marks.writes != p.slot {
 					p.defining = append(p.defining, join)
 				}
 			}
 		}
 	}
-	return found
 }
 
 // indexDefinitions flattens the nested subtrees of the defining blocks into reaches.

@@ -4,8 +4,8 @@
 // type. Phis go at the iterated dominance frontier of its stores, and a walk
 // down the dominator tree renames its loads (Cytron et al., "Efficiently
 // Computing Static Single Assignment Form"). Only the phis that some load can
-// see are made. They are found from the loads, without liveness sets, so the
-// work for a variable does not grow with the length of its life.
+// see are made. They are found from the loads, without full liveness sets, so
+// the work for a variable does not grow with the length of its life.
 package ssa
 
 import (
@@ -52,7 +52,7 @@ type promoter struct {
 }
 
 // Promote promotes those of the candidates that can be, and removes them from the function.
-func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) {
+func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction, analyses *ir.Analyses) {
 	if len(candidates) == 0 {
 		return
 	}
@@ -65,7 +65,7 @@ func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) {
 	if !slices.ContainsFunc(candidates, promoted) {
 		return
 	}
-	p.dom, p.phis = f.Dominators(), make([][]*ir.Value, f.NumBlocks())
+	p.dom, p.phis = analyses.Dominators(f), make([][]*ir.Value, f.NumBlocks())
 	if construction == Naive {
 		p.placeEverywhere(candidates)
 	} else {
