@@ -50,49 +50,6 @@ func Shrink(ctx context.Context, tools Toolchain, program Program, symptom Sympt
 	if err != nil {
 		return nil, err
 	}
-	small, err := shrinkConfirmed(ctx, judge, program, symptom, shrink.Options{Jobs: runtime.GOMAXPROCS(0)})
+	small, err := shrink.Shrink(ctx, judge, program, symptom, shrink.Options{Jobs: runtime.GOMAXPROCS(0)})
 	return small.Text, errors.Join(err, judge.Close())
-}
-
-// shrinkConfirmed returns the smallest program of a shrink that passes every rule against false alarms, which the
-// shrinker's own tries do not apply.
-func shrinkConfirmed(ctx context.Context, judge *oracle.Oracle, program Program, symptom Symptom, options shrink.Options) (shrink.Result, error) {
-	steps := []shrink.Result{{Text: program.Text, Symptom: symptom, Tokens: shrink.Tokens(program.Text)}}
-	onBest := options.OnBest
-	options.OnBest = func(best shrink.Result) error {
-		if steps = append(steps, best); onBest != nil {
-			return onBest(best)
-		}
-		return nil
-	}
-	final, err := shrink.Shrink(ctx, judge, program, symptom, options)
-	if err != nil {
-		return steps[0], err
-	}
-	steps = append(steps, final)
-	ctx = context.WithoutCancel(ctx)
-	for back := 1; back < len(steps); back *= 2 {
-		step := steps[len(steps)-back]
-		program.Text = step.Text
-		confirmed, err := confirm(ctx, judge, program, step.Symptom)
-		if err != nil {
-			return steps[0], err
-		}
-		if confirmed != nil {
-			step.Symptom = *confirmed
-			return step, nil
-		}
-	}
-	return steps[0], nil
-}
-
-// confirm returns how program shows a symptom of this kind and setup by the full rules, or nil.
-func confirm(ctx context.Context, judge *oracle.Oracle, program Program, symptom Symptom) (*Symptom, error) {
-	verdict, err := judge.JudgeWith(ctx, judge.Examine(ctx, program, 0), []oracle.Setup{symptom.Setup})
-	for _, shown := range verdict.Symptoms {
-		if shown.Kind == symptom.Kind {
-			return &shown, nil
-		}
-	}
-	return nil, err
 }

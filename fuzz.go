@@ -39,7 +39,7 @@ func CheckChoices(ctx context.Context, judge *oracle.Oracle, choices []byte) err
 	}
 	limited, cancel := context.WithTimeout(ctx, fuzzShrinkTime)
 	defer cancel()
-	small, err := shrinkConfirmed(limited, judge, examination.Program, verdict.Symptoms[0], shrink.Options{})
+	small, err := shrink.Shrink(limited, judge, examination.Program, verdict.Symptoms[0], shrink.Options{})
 	blame, blameError := judge.Blame(limited, small.Symptom, Program{Name: "repro.c", Text: small.Text})
 	if blameError != nil {
 		blame = oracle.Blame{} // out of time

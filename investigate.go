@@ -11,6 +11,7 @@ import (
 	"github.com/diffcc/diffcc/corpus"
 	"github.com/diffcc/diffcc/corpus/shrink"
 	"github.com/diffcc/diffcc/corpus/triage"
+	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle"
 )
 
@@ -287,7 +288,7 @@ func (q *inquiry) open(ctx context.Context, text []byte) error {
 }
 
 func (d *docket) shrinkOptions(options shrink.Options) shrink.Options {
-	options.Jobs = d.jobs
+	options.Jobs, options.Avoid = d.jobs, gen.AllFeatures&^d.features
 	return options
 }
 
@@ -297,7 +298,7 @@ func (d *docket) finish(ctx context.Context, finding *Finding, program Program, 
 	defer d.addShrinking(-1)
 	limited, cancel := context.WithTimeout(ctx, shrinkTime)
 	defer cancel()
-	small, err := shrinkConfirmed(limited, d.judge, program, symptom, d.shrinkOptions(shrink.Options{}))
+	small, err := shrink.Shrink(limited, d.judge, program, symptom, d.shrinkOptions(shrink.Options{}))
 	if err != nil {
 		return false, err
 	}

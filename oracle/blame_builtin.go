@@ -14,6 +14,9 @@ import (
 // backEnd is blamed when the IR is right to the last, and no optional pass is needed.
 const backEnd = "back end"
 
+// selection is what is left of the back end once allocation has been checked, and encoding and linking replaced.
+const selection = "select or frame"
+
 // step is one optional pass on one function.
 type step struct{ pass, function string }
 
@@ -42,12 +45,27 @@ func (b *bisection) builtin() {
 			attempt.Adjust = func(config *compiler.Config) { config.Skip = skip }
 			return b.shows(attempt)
 		})
-		b.Pass, b.Function = cmp.Or(guilty.pass, backEnd), guilty.function
+		if b.Pass, b.Function = guilty.pass, guilty.function; b.Pass == "" {
+			b.Pass = b.requiredStage()
+		}
 	}
-	b.Proven = b.Pass != backEnd
+	b.Proven = b.Pass != backEnd && b.Pass != selection
 	if b.Function == "" {
 		b.Function = likelyFunction(unit, b.Value)
 	}
+}
+
+// requiredStage has the system's tools do the last stages in turn.
+func (b *bisection) requiredStage() string {
+	switch {
+	case !b.oracle.Toolchain.HasGCC():
+		return backEnd
+	case !b.showsWith(toolchain.SystemLinker):
+		return "link" // or the embedded C library
+	case !b.showsWith(toolchain.ThroughAssembly):
+		return "encode"
+	}
+	return selection
 }
 
 // lastNeeded returns the step at which the symptom appears when the steps are switched on in order, or none if
