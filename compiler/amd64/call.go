@@ -42,7 +42,9 @@ func (t *target) Receive(params []*ir.Value) {
 		t.emit(opLea, 8, t.Def(v), mach.NoReg, memory)
 	}
 	for _, aligned := range t.aligned {
-		t.roundUp(aligned.address, memoryIn(modeSlot, t.Slot(aligned.slot)), aligned.slot.Align)
+		if aligned.slot != nil {
+			t.roundUp(aligned.address, memoryIn(modeSlot, t.Slot(aligned.slot)), aligned.slot.Align)
+		}
 	}
 }
 

@@ -61,11 +61,17 @@ func (t *target) compareWith(x *ir.Value, n int64, cond uint8) uint8 {
 			cond = unsignedConditions[cond]
 		}
 		t.Emit(onMemory(opCmp, uint8(x.Mem.Size()), t.address(x.Args[0]), immediate(truncated(n, x.Mem.Size())), mach.Loads))
-	case n == 0:
-		r := t.Use(x)
-		t.emit(opTest, size, mach.NoReg, r, register(r))
 	default:
-		t.emit(opCmp, size, mach.NoReg, t.Use(x), immediate(n))
+		return t.compareRegister(size, t.Use(x), n, cond)
+	}
+	return cond
+}
+
+func (t *target) compareRegister(size uint8, r mach.Reg, n int64, cond uint8) uint8 {
+	if n == 0 {
+		t.emit(opTest, size, mach.NoReg, r, register(r))
+	} else {
+		t.emit(opCmp, size, mach.NoReg, r, t.wideValue(n))
 	}
 	return cond
 }
@@ -189,11 +195,9 @@ func (t *target) SwitchStep(step *mach.SwitchStep) {
 	var cond uint8
 	switch step.Kind {
 	case mach.StepEqual:
-		t.emit(opCmp, size, mach.NoReg, t.Use(step.Value), constant(step.Low))
-		cond = condE
+		cond = t.compareRegister(size, t.Use(step.Value), step.Low, condE)
 	case mach.StepBelow:
-		t.emit(opCmp, size, mach.NoReg, t.Use(step.Value), constant(step.Low))
-		cond = condL
+		cond = t.compareRegister(size, t.Use(step.Value), step.Low, condL)
 	case mach.StepWithin:
 		if step.Low == 0 {
 			t.EmitCopy(step.Index, t.PhiArgument(step.Value))

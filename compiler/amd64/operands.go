@@ -290,13 +290,13 @@ func (t *target) Materialise(v *ir.Value) mach.Reg {
 }
 
 func (t *target) alignedAddress(slot *ir.Slot) mach.Reg {
-	for _, known := range t.aligned {
-		if known.slot == slot {
-			return known.address
-		}
+	if t.aligned == nil {
+		t.aligned = make([]alignedSlot, t.Source.NumSlots())
 	}
-	t.aligned = append(t.aligned, alignedSlot{slot, t.Temp(ir.Ptr)})
-	return t.aligned[len(t.aligned)-1].address
+	if t.aligned[slot.ID].slot == nil {
+		t.aligned[slot.ID] = alignedSlot{slot, t.Temp(ir.Ptr)}
+	}
+	return t.aligned[slot.ID].address
 }
 
 // Alias implements mach.Lowering.

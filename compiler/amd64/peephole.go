@@ -99,10 +99,10 @@ func improveFlags(insts []mach.Inst) {
 		switch {
 		case in.Op == opMov && in.Form == formRI && in.Imm == 0 && wanted == 0:
 			*in = zeroRegister(in.Dst)
-		case in.Op == opTest && in.Form == formRR && in.Src[0] == in.Src[rightReg] && i > 0 && setsFlagsLike(&insts[i-1], in, wanted):
+		case in.Op == opTest && in.Form == formRR && in.Src[0] == in.Src[rightReg] && isNeedlessTest(insts[:i], in, wanted):
 			*in = mach.Inst{}
-		case in.Op == opMovU8 && i >= 2 && clearsInstead(insts[i-2:i+1]):
-			// in is now the set, and the loop goes on with the comparison.
+		case in.Op == opMovU8 && i >= 2:
+			clearInstead(insts[i-2 : i+1])
 		}
 		if machine.Is(in, mach.WritesFlags) {
 			wanted = 0
@@ -113,27 +113,27 @@ func improveFlags(insts []mach.Inst) {
 	}
 }
 
-// setsFlagsLike reports whether in leaves the wanted conditions as the test of its result would.
-func setsFlagsLike(in, test *mach.Inst, wanted uint32) bool {
-	if in.Dst != test.Src[0] || in.Size != test.Size {
-		return false
-	}
-	switch in.Op {
-	case opAnd, opOr, opXor:
-		return true
-	case opAdd, opSub, opNeg:
-		return wanted&^(1<<condE|1<<condNE) == 0
+// isNeedlessTest reports whether the instruction that computed the tested
+// register left the wanted conditions as the test would, and they still hold.
+func isNeedlessTest(before []mach.Inst, test *mach.Inst, wanted uint32) bool {
+	const reach = 4
+	for i := len(before) - 1; i >= max(len(before)-reach, 0); i-- {
+		in := &before[i]
+		if !machine.Is(in, mach.WritesFlags|mach.Barrier) && !machine.Writes(in).Has(test.Src[0]) {
+			continue
+		}
+		return in.Dst == test.Src[0] && in.Size == test.Size && (in.Op == opAnd || in.Op == opOr || in.Op == opXor ||
+			(in.Op == opAdd || in.Op == opSub || in.Op == opNeg) && wanted&^(1<<condE|1<<condNE) == 0)
 	}
 	return false
 }
 
-// clearsInstead turns compare, set, extend into clear, compare, set.
-func clearsInstead(three []mach.Inst) bool {
+// clearInstead turns compare, set, extend into clear, compare, set.
+func clearInstead(three []mach.Inst) {
 	compare, set, extend := three[0], three[1], three[2]
 	if set.Op != opSet || extend.Src[rightReg] != set.Dst || extend.Dst != set.Dst || compare.Dst != mach.NoReg ||
 		compare.Op != opCmp && compare.Op != opTest && compare.Op != opFCmp || machine.Reads(&compare).Has(set.Dst) {
-		return false
+		return
 	}
 	three[0], three[1], three[2] = zeroRegister(set.Dst), compare, set
-	return true
 }

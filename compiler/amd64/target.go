@@ -88,11 +88,11 @@ type target struct {
 }
 
 type function struct {
-	result    mach.Reg // where to put an aggregate result
-	scratch   int32    // 1 + the slot through which long doubles pass
-	saveArea  int32    // 1 + the slot where a variadic function saves its registers
-	aligned   []alignedSlot
-	tailCalls bool // whether nothing can point into the frame
+	result    mach.Reg      // where to put an aggregate result
+	scratch   int32         // 1 + the slot through which long doubles pass
+	saveArea  int32         // 1 + the slot where a variadic function saves its registers
+	aligned   []alignedSlot // by SlotID
+	tailCalls bool          // whether nothing can point into the frame
 }
 
 // alignedSlot is a slot aligned beyond the stack. Its address is computed on entry.

@@ -43,6 +43,7 @@ var passes = []machinePass{
 	{required("frame", 0), (*Unit).finishFrame, finishing},
 	{optional("skip-empty-blocks", 0), func(u *Unit) { u.layout.SkipEmptyBlocks(&u.Func) }, finishing},
 	{optional("layout", 0), (*Unit).layOutBlocks, finishing},
+	{optional("duplicate-tails", 2), func(u *Unit) { mach.DuplicateTails(&u.Func) }, finishing},
 	{required("encode", 0), (*Unit).encode, finishing},
 }
 

@@ -197,7 +197,10 @@ func (g *irGenerator) terminate(blocks []*ir.Block) {
 			low = high + choose[int64](g, 1, 1, 1, 1, 2, 3, 70)
 		}
 		offset := g.add(ir.And, t, g.value(t, 1), g.integer(t, choose[int64](g, 15, 127)))
-		g.with(cases, g.add(ir.Switch, ir.Void, g.add(ir.Add, t, offset, g.integer(t, base))))
+		if base != 0 {
+			offset = g.add(ir.Add, t, offset, g.integer(t, base))
+		}
+		g.with(cases, g.add(ir.Switch, ir.Void, offset))
 	}
 	for _, i := range order {
 		g.block.AddSucc(blocks[i])

@@ -1,6 +1,10 @@
 package mach
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
 
 // origin says what a machine block stands for. Each source block has one of its
 // own, followed by those for the steps of its switch and for its split edges.
@@ -57,18 +61,24 @@ func (s *Selector) buildGraph() {
 	}
 }
 
+// copyLoops leaves out absurdly deep loops, so that walking up the nest is cheap.
 func (s *Selector) copyLoops(nest *ir.LoopNest) {
+	const mostDepth = 24
 	f := s.Func
-	f.Loops = Resized(f.Loops, len(nest.Loops))
-	for i, loop := range nest.Loops {
-		f.Loops[i] = Loop{Header: s.blockOf[loop.Header.ID], Depth: int32(loop.Depth), Index: int32(i)}
+	f.Loops = slices.Grow(f.Loops, len(nest.Loops))
+	copies := make([]*Loop, len(nest.Loops))
+	for i, loop := range slices.Backward(nest.Loops) {
 		if loop.Parent != nil {
-			f.Loops[i].Parent = &f.Loops[loop.Parent.Index]
+			copies[i] = copies[loop.Parent.Index]
+		}
+		if loop.Depth <= mostDepth {
+			f.Loops = append(f.Loops, Loop{Header: s.blockOf[loop.Header.ID], Parent: copies[i], Depth: int32(loop.Depth), Index: int32(len(f.Loops))})
+			copies[i] = &f.Loops[len(f.Loops)-1]
 		}
 	}
 	for _, source := range nest.Order {
 		if loop := nest.Of(source); loop != nil {
-			s.blockOf[source.ID].Loop = &f.Loops[loop.Index]
+			s.blockOf[source.ID].Loop = copies[loop.Index]
 		}
 	}
 }

@@ -105,6 +105,9 @@ func (s *Selector) selectBlock(b *Block) {
 	s.current = from.block.Terminator()
 	switch {
 	case from.step != nil:
+		if from.step.Kind == StepTable && from.step.Index == NoReg {
+			from.step.Index = s.Use(from.step.Value) // what bounds it also clears the upper half
+		}
 		s.target.SwitchStep(from.step)
 	case len(b.Succs) == 1:
 		phis, edge := b.OutgoingPhis()

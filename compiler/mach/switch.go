@@ -1,6 +1,10 @@
 package mach
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"math"
+
+	"github.com/diffcc/diffcc/compiler/ir"
+)
 
 // StepKind says what a SwitchStep does.
 type StepKind uint8
@@ -86,7 +90,26 @@ func (s *Selector) lowerSwitch(b *Block, v *ir.Value) {
 		b.AddEdge(s.blockOf[v.Block.Succs[0].ID])
 		return
 	}
-	switchLowering{s, v.Args[0], v.Block.Succs}.search(b, clusters)
+	l := switchLowering{s, v.Args[0], v.Block.Succs}
+	if whole, most := clusters[0], upperBound(l.value); len(clusters) == 1 && len(whole.cases) > 1 && !whole.bits && whole.low() >= 0 &&
+		most <= 2*uint64(len(whole.cases))+mostEntriesByCase && uint64(whole.high()) <= most {
+		l.jumpByTable(b, whole.cases, 0, int64(most), NoReg) // with every value in it, and so with no test
+		return
+	}
+	l.search(b, clusters)
+}
+
+// upperBound returns a number that v, read as unsigned, plainly does not exceed.
+func upperBound(v *ir.Value) uint64 {
+	switch {
+	case v.Op == ir.ZExt8 || v.Op == ir.Load && v.Mem == ir.MemU8:
+		return math.MaxUint8
+	case v.Op == ir.And && v.Args[1].Op == ir.Const:
+		return uint64(v.Args[1].Int)
+	case v.Op == ir.UShr && v.Args[1].Op == ir.Const && v.Type == ir.I32:
+		return math.MaxUint32 >> (v.Args[1].Int & 31)
+	}
+	return math.MaxUint64
 }
 
 func (l switchLowering) setStep(b *Block, step SwitchStep) {
@@ -123,7 +146,7 @@ func (l switchLowering) search(b *Block, clusters []cluster) {
 	case c.bits:
 		l.testBits(l.helper(b), c.cases, c.low(), step.Index)
 	default:
-		l.jumpByTable(l.helper(b), c, step.Index)
+		l.jumpByTable(l.helper(b), c.cases, c.low(), c.high(), step.Index)
 	}
 	if len(clusters) > 1 {
 		l.search(l.helper(b), clusters[1:])
@@ -152,16 +175,15 @@ func (l switchLowering) testBits(b *Block, cases []ir.Case, low int64, index Reg
 	}
 }
 
-func (l switchLowering) jumpByTable(b *Block, c cluster, index Reg) {
+func (l switchLowering) jumpByTable(b *Block, cases []ir.Case, low, high int64, index Reg) {
 	l.setStep(b, SwitchStep{Kind: StepTable, Low: int64(len(l.Func.Tables)), Index: index})
-	table, linked := make([]*Block, c.span()+1), map[int]*Block{}
-	cases := c.cases
+	table, linked := make([]*Block, high-low+1), map[int]*Block{}
 	for i := range table {
-		value, succ := c.low()+int64(i), 0
-		if value > cases[0].High {
+		value, succ := low+int64(i), 0
+		if len(cases) > 0 && value > cases[0].High {
 			cases = cases[1:]
 		}
-		if value >= cases[0].Low {
+		if len(cases) > 0 && value >= cases[0].Low {
 			succ = cases[0].Succ
 		}
 		if linked[succ] == nil {

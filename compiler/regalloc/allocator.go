@@ -28,6 +28,8 @@ type Allocator struct {
 	variables []variable // by register before Spill
 	webs      []web      // by register after Spill
 
+	exitMirrors []mirrors // by block
+
 	quick     quick
 	coalescer coalescer
 	spiller   spiller

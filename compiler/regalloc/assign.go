@@ -44,9 +44,16 @@ func (a *Allocator) Assign() {
 	}
 	for _, b := range a.f.Blocks {
 		for i := range b.Insts {
-			in := &b.Insts[i]
-			if rename(in, g.colours); isSelfCopy(in) {
-				in.Op = mach.Nop
+			rename(&b.Insts[i], g.colours)
+		}
+	}
+	if slices.ContainsFunc(a.variables, func(v variable) bool { return v.slot != 0 }) {
+		a.forwardSpills()
+	}
+	for _, b := range a.f.Blocks {
+		for i := range b.Insts {
+			if isSelfCopy(&b.Insts[i]) {
+				b.Insts[i].Op = mach.Nop
 			}
 		}
 		b.DropNops()

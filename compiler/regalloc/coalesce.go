@@ -41,11 +41,12 @@ type segment struct{ start, end int32 }
 
 // Coalesce renames the registers of a function in SSA form so that few of its
 // phis need a copy. It returns false, and changes nothing, if so much is live
-// in so many blocks that only Quick can finish in linear time.
+// for so long that only Quick can finish in linear time.
 func (a *Allocator) Coalesce(f *mach.Func) bool {
 	a.begin(f)
 	const livePerInst, liveAnyway = 32, 1 << 18
-	if !a.live.Compute(f, livePerInst*f.NumInsts()+liveAnyway) {
+	limit := livePerInst*f.NumInsts() + liveAnyway
+	if !a.live.Compute(f, limit) {
 		return false
 	}
 	c := &a.coalescer
@@ -53,7 +54,9 @@ func (a *Allocator) Coalesce(f *mach.Func) bool {
 	if c.findAffinities(); len(c.affinities) == 0 {
 		return true
 	}
-	c.findSegments()
+	if c.findSegments() > 64*limit {
+		return false
+	}
 	c.names, c.tried = mach.Cleared(c.names, len(f.Regs)), mach.Cleared(c.tried, len(f.Regs))
 	for _, wish := range c.affinities {
 		if c.names[wish.from] == mach.NoReg {
@@ -81,7 +84,8 @@ func (c *coalescer) findAffinities() {
 	slices.SortFunc(c.affinities, heaviestFirst)
 }
 
-func (c *coalescer) findSegments() {
+// findSegments returns their total length.
+func (c *coalescer) findSegments() (length int) {
 	c.segments.Reset()
 	c.liveUntil = mach.Cleared(c.liveUntil, len(c.f.Regs))
 	use := func(r mach.Reg, end int32) {
@@ -92,6 +96,7 @@ func (c *coalescer) findSegments() {
 	define := func(r mach.Reg, start int32) {
 		if use(r, start+1); c.liveUntil[r] != 0 {
 			c.segments.Add(int32(r), segment{start, c.liveUntil[r]})
+			length += int(c.liveUntil[r] - start)
 			c.liveUntil[r] = 0
 		}
 	}
@@ -127,6 +132,7 @@ func (c *coalescer) findSegments() {
 	}
 	c.segments.Seal(len(c.f.Regs))
 	c.covered = mach.Cleared(c.covered, int(start)/64+1)
+	return length
 }
 
 func (c *coalescer) growClass(root mach.Reg) {
