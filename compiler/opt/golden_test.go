@@ -55,6 +55,9 @@ func TestGolden(t *testing.T) {
 					t.Fatalf("after %s: %v in\n%s", name, err, m)
 				}
 			}
+			for _, f := range m.Funcs() {
+				f.Renumber()
+			}
 			got := strings.TrimLeft(strings.TrimPrefix(m.Brief(), "target amd64"), "\n")
 			if *update {
 				archive.Files = append(archive.Files[:1], txtar.File{Name: "after", Data: []byte(got)})
