@@ -203,7 +203,8 @@ func shortFloat(n int64, size uint8) (short uint32, ok bool) {
 // Invert implements mach.Encoding.
 func (*target) Invert(branch *mach.Inst) { branch.Cond ^= 1 }
 
-// EncodeBranch implements mach.Encoding. The long form is the opposite branch over an unconditional one.
+// EncodeBranch implements mach.Encoding. The long form is the opposite branch over an unconditional
+// one. The instruction remembers it for Format, because GNU as does not lengthen branches here.
 func (t *target) EncodeBranch(code []byte, branch *mach.Inst, distance int32, long bool) ([]byte, bool) {
 	words := distance / instructionSize
 	switch {
@@ -211,6 +212,7 @@ func (t *target) EncodeBranch(code []byte, branch *mach.Inst, distance int32, lo
 		return binary.LittleEndian.AppendUint32(code, unconditional|uint32(words)&0x3ffffff), true
 	case long:
 		opposite := *branch
+		branch.Form = formLongBranch
 		t.Invert(&opposite)
 		code, _ = t.EncodeBranch(code, &opposite, 2*instructionSize, false)
 		return t.EncodeBranch(code, &mach.Inst{Op: mach.Jump}, distance-instructionSize, false)

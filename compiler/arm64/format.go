@@ -29,7 +29,7 @@ func registerName(letter string, r mach.Reg) string {
 }
 
 // Format implements mach.Encoding. It also shows instructions that are not yet finished, in the same style.
-func (*target) Format(in *mach.Inst, names *mach.Names) string {
+func (t *target) Format(in *mach.Inst, names *mach.Names) string {
 	switch in.Op {
 	case mach.Nop:
 		return "nop"
@@ -39,6 +39,12 @@ func (*target) Format(in *mach.Inst, names *mach.Names) string {
 		return "copy " + machine.RegName(in.Dst) + ", " + machine.RegName(in.Src[0])
 	case mach.Spill, mach.Reload:
 		return fmt.Sprintf("%s %s, [slot%d]", machine.Ops[in.Op].Name, machine.RegName(max(in.Dst, in.Src[0])), in.Ref)
+	}
+	if in.Form == formLongBranch {
+		opposite, label := *in, names.Block(in.Ref)
+		opposite.Form = formImmediate
+		t.Invert(&opposite)
+		return strings.TrimSuffix(t.Format(&opposite, names), label) + ".+8\nb " + label
 	}
 	name, rest := formatLayout(in, names)
 	var text strings.Builder

@@ -119,6 +119,7 @@ const (
 	formSXTW
 	formPreIndex
 	formPostIndex
+	formLongBranch
 )
 
 // The modes: what an address is relative to, or which part of Ref's address an instruction takes.

@@ -141,7 +141,11 @@ func (p *preprocessor) readArguments(m *macro, name Token, arguments []argument)
 	case given == wanted:
 	case given == wanted-1 && m.variadic:
 		if m.flags&FromSystem == 0 {
-			p.violationf(name.Pos, "macro %s needs at least one argument for its '...'", p.describe(name))
+			severity := source.Extension
+			if p.options.Strict {
+				severity = source.Violation
+			}
+			p.report(severity, name.Pos, "macro "+p.describe(name)+" needs at least one argument for its '...'")
 		}
 		arguments = append(arguments, argument{start: omitted})
 	default:
@@ -175,7 +179,10 @@ func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, argument
 				if a.start == omitted {
 					out[first-1].Kind = placemarker
 				}
-				out, pasting = append(out, written...), false
+				out, pasting, e.space = append(out, written...), false, 0
+				if len(written) > 0 {
+					e.space = written[0].Flags & SpaceBefore
+				}
 			case pasting || e.pasteNext:
 				out = append(out, written...)
 			default:

@@ -89,9 +89,8 @@ func kindOf(header *elf.Section) SectionKind {
 	return found
 }
 
-// readSymbols keeps the null symbol, so that ids are the file's indices.
+// readSymbols drops the null symbol, so that an id is one less than the file's index.
 func (r *reader) readSymbols() error {
-	r.object.Symbols = []Symbol{{Kind: Absolute}}
 	if table := r.file.SectionByType(elf.SHT_SYMTAB); table == nil {
 		return nil
 	} else if table.Flags&elf.SHF_COMPRESSED != 0 {
@@ -144,12 +143,16 @@ func (r *reader) readRelocations() error {
 		}
 		for ; len(entries) >= relocationSize; entries = entries[relocationSize:] {
 			info := littleEndian.Uint64(entries[8:])
-			if int(elf.R_SYM64(info)) >= len(r.object.Symbols) {
-				return fmt.Errorf("a relocation in %q names symbol %d, which does not exist", section.Name, elf.R_SYM64(info))
+			index := elf.R_SYM64(info)
+			if elf.R_TYPE64(info) == 0 {
+				continue // R_*_NONE
+			}
+			if index == 0 || int(index) > len(r.object.Symbols) {
+				return fmt.Errorf("a relocation in %q names symbol %d, which does not exist", section.Name, index)
 			}
 			section.Relocations = append(section.Relocations, Relocation{
 				Offset: littleEndian.Uint64(entries), Addend: int64(littleEndian.Uint64(entries[16:])),
-				Symbol: SymbolID(elf.R_SYM64(info)), Type: RelocationType(elf.R_TYPE64(info)),
+				Symbol: SymbolID(index - 1), Type: RelocationType(elf.R_TYPE64(info)),
 			})
 		}
 	}

@@ -77,9 +77,6 @@ const pageMask = 0xfff
 func (l *linker) relocate(in *input, section *elf.Section, contents []byte) error {
 	base := l.sections[section]
 	for _, relocation := range section.Relocations {
-		if relocation.Type == 0 {
-			continue // R_*_NONE
-		}
 		rule, problem := l.machine.rule(relocation.Type), ""
 		switch size := uint64(len(contents)); {
 		case rule.store == nil:
