@@ -45,12 +45,14 @@ func predict(branch *ir.Value) float32 {
 	return 0.5
 }
 
-// findColdBlocks marks those from which every path ends the program or jumps far away.
+// findColdBlocks marks those from which every path ends the program, jumps far
+// away or makes a call that is known to be rare.
 func (s *Selector) findColdBlocks(order []*ir.Block) {
 	s.cold = Cleared(s.cold, s.Source.NumBlocks())
 	warm := func(b *ir.Block) bool { return !s.cold[b.ID] }
 	for _, b := range slices.Backward(order) {
-		s.cold[b.ID] = b.Terminator().Op != ir.Return && !slices.ContainsFunc(b.Succs, warm)
+		s.cold[b.ID] = b.Terminator().Op != ir.Return && !slices.ContainsFunc(b.Succs, warm) ||
+			slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Rare) })
 	}
 }
 
