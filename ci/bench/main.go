@@ -30,6 +30,9 @@ func main() {
 		shrinkFaultsCommand(),
 		shrinkCrashCommand(),
 
+		// Interpreting.
+		interpreterCommand(),
+
 		// Compiling.
 		codeCommand(),
 

@@ -61,6 +61,8 @@ const (
 	// ManyEffects says that several operands write or call, so that it matters
 	// which have run when one of them leaves by exit or longjmp.
 	ManyEffects
+	// Assigns says that some operand writes by itself, and not only in a call.
+	Assigns
 )
 
 // A Choice is something that C leaves to the compiler.

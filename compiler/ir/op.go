@@ -119,7 +119,8 @@ const (
 
 	Declare    // makes the value of Aux.(*Slot) indeterminate
 	Leave      // ends the lives of the slots in Aux.(*Scope); SlotAddr starts a new one
-	CheckIndex // requires that the I64 x is below the I64 y, as unsigned numbers
+	CheckIndex // unused
+	Element    // the I64 x, which must be below the I64 y as an unsigned number, times the third argument
 	CheckSize  // requires that the I64 x, the length of an array, is positive
 	Index      // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
 	Narrow     // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
@@ -248,6 +249,7 @@ var ops = [NumOps]struct {
 	Declare:      {"declare", 0, 0},
 	Leave:        {"leave", 0, 0},
 	CheckIndex:   {"checkindex", 2, 0},
+	Element:      {"element", 3, 0},
 	CheckSize:    {"checksize", 1, 0},
 	Index:        {"index", 3, 0},
 	Narrow:       {"narrow", 2, 0},

@@ -114,7 +114,7 @@ func (f *function) overflowing(e *syntax.Call, args []*ir.Value) *ir.Value {
 	}
 	t := e.Args[2].Info().As.Elem
 	result := f.convert(low, word, t)
-	f.store(place{address: args[2], t: t, footprint: sharedObjects}, result)
+	f.store(place{address: args[2], t: t, footprint: pointedObjects}, result)
 	keptLow, keptHigh := widen(result, t)
 	return f.with(ir.Ne, op(ir.Or, op(ir.Xor, low, keptLow), op(ir.Xor, high, keptHigh)), 0)
 }

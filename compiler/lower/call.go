@@ -45,7 +45,7 @@ func (f *function) call(e *syntax.Call, flags ir.Flags) *ir.Value {
 	call := f.emitAux(ir.Call, resultType, sig, args...)
 	if f.Checked {
 		call.Flags = flags
-		f.effects = effects{f.effects.reads | sharedObjects, f.effects.writes | sharedObjects}
+		f.called(named)
 	}
 	if named != nil && named.Noreturn {
 		f.terminate(ir.Unreachable)
@@ -86,7 +86,7 @@ func (f *function) vaArg(e *syntax.VaArg) *ir.Value {
 	f.variableSizes(e.Of.VLAs)
 	list := f.vaList(e.List)
 	f.pos = e.At
-	f.effects.writes |= sharedObjects
+	f.access(place{footprint: pointedObjects}, true)
 	var v, result *ir.Value
 	if passed := f.passed(e.Type); passed.Shape != nil {
 		result = f.temporary(e.Type)

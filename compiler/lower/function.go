@@ -56,6 +56,9 @@ func (u *unit) function(s *syntax.Symbol, symbol *ir.Symbol) {
 		f.terminate(ir.Return)
 	}
 	f.finish()
+	if u.Checked {
+		u.summaries[s] = f.outward
+	}
 }
 
 func (u *unit) newFunction(symbol *ir.Symbol, sig *ir.Signature, pos source.Pos) *function {

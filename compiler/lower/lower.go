@@ -36,15 +36,16 @@ type unit struct {
 	model  *types.Model
 	module *ir.Module
 
-	symbols  []*ir.Symbol // by syntax.SymbolID
-	linked   map[string]*ir.Symbol
-	inlined  map[*syntax.Symbol]*ir.Symbol
-	strings  map[stringKey]*ir.Symbol
-	shapes   map[*types.Record]*ir.Shape
-	queue    []definition // referred to, but not yet lowered
-	locals   []local      // by syntax.SymbolID
-	lengths  []*ir.Slot   // by types.VLA.ID
-	reporter *ir.Symbol   // of failed bounds checks
+	symbols   []*ir.Symbol // by syntax.SymbolID
+	linked    map[string]*ir.Symbol
+	inlined   map[*syntax.Symbol]*ir.Symbol
+	strings   map[stringKey]*ir.Symbol
+	shapes    map[*types.Record]*ir.Shape
+	summaries map[*syntax.Symbol]effects // of the functions that are lowered
+	queue     []definition               // referred to, but not yet lowered
+	locals    []local                    // by syntax.SymbolID
+	lengths   []*ir.Slot                 // by types.VLA.ID
+	reporter  *ir.Symbol                 // of failed bounds checks
 }
 
 type definition struct {
@@ -55,16 +56,17 @@ type definition struct {
 // File lowers a file that sema has accepted.
 func File(file *syntax.File, model *types.Model, options Options) *ir.Module {
 	u := &unit{
-		Options: options,
-		model:   model,
-		module:  &ir.Module{Model: model, Checked: options.Checked},
-		symbols: make([]*ir.Symbol, len(file.Symbols)),
-		linked:  map[string]*ir.Symbol{},
-		inlined: map[*syntax.Symbol]*ir.Symbol{},
-		strings: map[stringKey]*ir.Symbol{},
-		shapes:  map[*types.Record]*ir.Shape{},
-		locals:  make([]local, len(file.Symbols)),
-		lengths: make([]*ir.Slot, len(file.VLAs)),
+		Options:   options,
+		model:     model,
+		module:    &ir.Module{Model: model, Checked: options.Checked},
+		symbols:   make([]*ir.Symbol, len(file.Symbols)),
+		linked:    map[string]*ir.Symbol{},
+		inlined:   map[*syntax.Symbol]*ir.Symbol{},
+		strings:   map[stringKey]*ir.Symbol{},
+		shapes:    map[*types.Record]*ir.Shape{},
+		summaries: map[*syntax.Symbol]effects{},
+		locals:    make([]local, len(file.Symbols)),
+		lengths:   make([]*ir.Slot, len(file.VLAs)),
 	}
 	if options.Checked {
 		for _, note := range file.Notes {

@@ -14,16 +14,28 @@ import (
 // rough summary of what each operand touches, and marks only the groups of
 // operands whose summaries overlap; the interpreter then compares addresses.
 
-// A footprint is a set of objects, hashed. Its low half stands for variables
-// that only their own function can name, and its high half for all others.
+// A footprint is a set of objects, hashed. It has three parts: automatic
+// variables that no pointer reaches, static ones, and all other objects.
 type footprint uint64
 
-const sharedObjects footprint = 0xffffffff_00000000
+const (
+	footprintPart            = 21
+	pointedObjects footprint = 1<<64 - 1<<(2*footprintPart)
+	sharedObjects  footprint = 1<<64 - 1<<footprintPart
+)
 
-type effects struct{ reads, writes footprint }
+type effects struct {
+	reads, writes footprint
+	assigns       bool // it writes by itself, and not only in a call
+}
+
+func (e effects) with(other effects) effects {
+	return effects{e.reads | other.reads, e.writes | other.writes, e.assigns || other.assigns}
+}
 
 type ordering struct {
 	effects   effects          // of the operand being lowered
+	outward   effects          // of the whole function, on what its callers can see
 	operands  []spot           // where the operands of the open groups start
 	marks     []mark           // values to insert when the function is complete
 	watched   footprint        // the private variables in a marked group
@@ -63,11 +75,39 @@ func (f *function) here() spot {
 }
 
 func symbolFootprint(s *syntax.Symbol) footprint {
-	if s.Duration == syntax.AutomaticDuration && !s.AddressTaken {
-		return 1 << (s.ID % 32)
+	part := 0
+	if s.AddressTaken || s.Name == "" || s.Linkage == syntax.ExternalLinkage && !s.Defined {
+		part = 2
+	} else if s.Duration != syntax.AutomaticDuration {
+		part = 1
 	}
-	return 1 << (32 + s.ID%32)
+	return 1 << (part*footprintPart + int(s.ID)%footprintPart)
 }
+
+// access records a read or a write of a place.
+func (f *function) access(p place, write bool) {
+	done := effects{reads: p.footprint}
+	if write {
+		done = effects{writes: p.footprint, assigns: true}
+	}
+	if f.effects = f.effects.with(done); !p.automatic {
+		f.outward = f.outward.with(done)
+	}
+	f.route(p, write)
+}
+
+// called records a call of a function, which is nil if it is not known.
+func (f *function) called(callee *syntax.Symbol) {
+	done, known := f.summaries[callee]
+	if !known && (callee == nil || callee.Defined || !pureFunctions[callee.Name]) {
+		done = effects{reads: sharedObjects, writes: sharedObjects}
+	}
+	done.assigns = false
+	f.effects, f.outward = f.effects.with(done), f.outward.with(done)
+}
+
+// pureFunctions are the commonest in the library that touch no object, errno aside.
+var pureFunctions = map[string]bool{"abs": true, "labs": true, "llabs": true, "fabs": true, "fabsf": true, "sqrt": true, "sqrtf": true}
 
 // footprintOf returns the objects that an lvalue may designate.
 func footprintOf(e syntax.Expr) footprint {
@@ -77,16 +117,16 @@ func footprintOf(e syntax.Expr) footprint {
 			return symbolFootprint(part.Symbol)
 		case *syntax.Member:
 			if part.Arrow {
-				return sharedObjects
+				return pointedObjects
 			}
 			e = part.X
 		case *syntax.Index:
 			if part.X.Info().Type.Kind != types.Array {
-				return sharedObjects
+				return pointedObjects
 			}
 			e = part.X
 		default:
-			return sharedObjects
+			return pointedObjects
 		}
 	}
 }
@@ -122,7 +162,7 @@ func (f *function) nextOperand(g *group) {
 	if now.writes&sharedObjects != 0 && g.seen.writes&sharedObjects != 0 {
 		g.kind |= ir.ManyEffects
 	}
-	g.seen = effects{g.seen.reads | now.reads, g.seen.writes | now.writes}
+	g.seen = g.seen.with(now)
 	f.effects = effects{}
 	f.operands = append(f.operands, f.here())
 }
@@ -134,7 +174,9 @@ func (f *function) endGroup(g *group) {
 	f.nextOperand(g)
 	spots := f.operands[g.first:]
 	if g.conflicts != 0 && g.jumps == f.jumps {
-		f.watched |= g.conflicts
+		if f.watched |= g.conflicts; g.seen.assigns {
+			g.kind |= ir.Assigns
+		}
 		for i, at := range spots {
 			v := f.fn.NewValue(ir.Operand, ir.Void, g.pos)
 			switch i {
@@ -147,7 +189,7 @@ func (f *function) endGroup(g *group) {
 		}
 	}
 	f.operands = f.operands[:g.first]
-	f.effects = effects{g.outer.reads | g.seen.reads, g.outer.writes | g.seen.writes}
+	f.effects = g.outer.with(g.seen)
 }
 
 // insertMarks puts the marks into their blocks, and sends watched variables to memory.

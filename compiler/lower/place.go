@@ -13,6 +13,7 @@ type place struct {
 	field     *types.Field // if it is a bit-field, whose lowest bit is in the byte at address
 	flags     ir.Flags
 	footprint footprint
+	automatic bool           // it is known to belong to this call
 	packed    bool           // it may be less aligned than its type
 	tails     *tail          // checked only
 	root      *syntax.Symbol // in a function with restrict parameters
@@ -28,7 +29,7 @@ type tail struct {
 // place evaluates an lvalue, a function designator, or a struct or union value.
 func (f *function) place(e syntax.Expr) place {
 	e = syntax.Selected(e)
-	p := place{footprint: sharedObjects}
+	p := place{footprint: pointedObjects}
 	switch e := e.(type) {
 	case *syntax.Ident:
 		f.pos = e.At
@@ -50,7 +51,7 @@ func (f *function) place(e syntax.Expr) place {
 		f.pos = e.At
 		p.address = f.dereference(pointer, e.Type)
 	default:
-		p.address = f.natural(e)
+		p = place{address: f.natural(e), footprint: pointedObjects, automatic: true}
 	}
 	if p.t = e.Info().Type; f.roots != nil {
 		p.root = rootOf(e)
@@ -65,7 +66,7 @@ func (f *function) variable(s *syntax.Symbol) place {
 		return p
 	}
 	l := &f.locals[s.ID]
-	l.referenced = true
+	l.referenced, p.automatic = true, true
 	if s.Type.HasVariableSize() {
 		p.address = f.restore(l.slot, ir.Ptr)
 	} else {
@@ -90,7 +91,7 @@ func (f *function) member(e *syntax.Member) place {
 		record = record.Decay().Elem
 		pointer := f.value(e.X)
 		f.pos = e.At
-		p = place{address: f.dereference(pointer, record), footprint: sharedObjects}
+		p = place{address: f.dereference(pointer, record), footprint: pointedObjects}
 	} else {
 		p = f.place(e.X)
 		f.pos = e.At
@@ -129,7 +130,7 @@ func (f *function) element(e *syntax.Index) place {
 	array := base.Info().Type
 	if !hasLength(array) {
 		pointer := f.pointerSum(base, index, syntax.Add, e.At)
-		return place{address: f.dereference(pointer, e.Type), footprint: sharedObjects}
+		return place{address: f.dereference(pointer, e.Type), footprint: pointedObjects}
 	}
 	// Indexing an array directly keeps what is known of its place.
 	group := f.beginGroup(ir.Interleaved, e.At)
@@ -139,8 +140,10 @@ func (f *function) element(e *syntax.Index) place {
 	f.endGroup(&group)
 	f.pos = e.At
 	if f.Checked {
-		f.emit(ir.CheckIndex, ir.Void, i, f.length(array))
-	} else if f.BoundsCheck {
+		p.address = f.emit(ir.PtrAdd, ir.Ptr, p.address, f.emit(ir.Element, ir.I64, i, f.length(array), f.sizeOf(array.Elem)))
+		return p
+	}
+	if f.BoundsCheck {
 		f.checkBound(ir.ULt, i, f.length(array))
 	}
 	p.address = f.emit(ir.PtrAdd, ir.Ptr, p.address, f.scale(i, array.Elem))
@@ -156,8 +159,7 @@ func (f *function) accessFlags(p place) ir.Flags {
 
 // load returns the value in a place; for a struct or union, its address.
 func (f *function) load(p place) *ir.Value {
-	f.effects.reads |= p.footprint
-	f.route(p, false)
+	f.access(p, false)
 	switch {
 	case p.t.Kind == types.Void:
 		return nil
@@ -179,8 +181,7 @@ func (f *function) load(p place) *ir.Value {
 
 // store puts v, which has the place's type, there.
 func (f *function) store(p place, v *ir.Value) {
-	f.effects.writes |= p.footprint
-	f.route(p, true)
+	f.access(p, true)
 	switch {
 	case !p.t.IsScalar():
 		f.emitInt(ir.Copy, ir.Void, f.model.Sizeof(p.t), p.address, v).Flags = f.accessFlags(p)

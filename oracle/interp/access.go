@@ -11,31 +11,39 @@ import (
 
 const everyByte = 0x01010101_01010101
 
+// readable reports whether the bytes that a load takes are written, and of its own class.
+func (o *object) readable(in *instruction, offset int64) bool {
+	const compared = everyByte * uint64(kindMask|volatileByte)
+	return (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&sizeMasks[in.size&15] == 0
+}
+
+// writable reports whether the bytes that a store replaces are of its own class.
+func (o *object) writable(in *instruction, offset int64) bool {
+	const compared = everyByte * uint64(^dynamicByte)
+	return (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[in.size&15] == 0
+}
+
 // load reads a scalar of at most 8 bytes, and returns it zero-extended.
 func (m *machine) load(in *instruction, pointer uint64) uint64 {
-	offset, size := offsetOf(pointer), int64(in.size)
-	if r := m.regionOf(pointer); r != nil && r.low <= offset && offset+size <= r.high && !m.careful {
-		o, mask := r.object, sizeMasks[size&15]
-		const compared = everyByte * uint64(kindMask|volatileByte)
-		if !m.checked || (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&mask == 0 {
-			return word(o.data, offset) & mask
-		}
+	size := int64(in.size)
+	o, offset := m.inBounds(pointer, size), offsetOf(pointer)
+	if o != nil && m.checked && o.taints == nil && o.readable(in, offset) {
+		m.watch(o, offset, size, false)
+	} else {
+		o, offset = m.checkLoad(in, pointer, size)
 	}
-	o, offset := m.checkLoad(in, pointer, size)
 	return word(o.data, offset) & sizeMasks[size]
 }
 
 // store writes a scalar of at most 8 bytes.
 func (m *machine) store(in *instruction, pointer, bits uint64) {
-	offset, size := offsetOf(pointer), int64(in.size)
-	if r := m.regionOf(pointer); r != nil && r.low <= offset && offset+size <= r.high && !m.careful {
-		const compared = everyByte * uint64(^dynamicByte)
-		if o := r.object; !m.checked || (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[size&15] == 0 {
-			o.put(offset, size, bits)
-			return
-		}
+	size := int64(in.size)
+	o, offset := m.inBounds(pointer, size), offsetOf(pointer)
+	if o != nil && m.checked && o.taints == nil && m.taintIn(in.c) == 0 && o.writable(in, offset) {
+		m.watch(o, offset, size, true)
+	} else {
+		o, offset = m.checkStore(in, pointer, size)
 	}
-	o, offset := m.checkStore(in, pointer, size)
 	o.put(offset, size, bits)
 }
 

@@ -61,7 +61,7 @@ func (m *machine) move(to, from span) {
 	end, fromEnd := to.offset+to.length, from.offset+from.length
 	if to.overlaps(from) {
 		// Retyping below reads the source after the target is written.
-		saved := &object{data: bytes.Clone(from.data[from.offset : fromEnd+slack]), classes: bytes.Clone(from.classes[from.offset:fromEnd])}
+		saved := &object{data: bytes.Clone(from.data[from.offset : fromEnd+slack]), classes: bytes.Clone(from.classes[from.offset : fromEnd+slack])}
 		saved.defined, saved.size = bytes.Clone(from.defined[from.offset:fromEnd]), from.length
 		if from.taints != nil {
 			saved.taints = append(saved.taints, from.taints[from.offset:fromEnd]...)
@@ -78,7 +78,7 @@ func (m *machine) move(to, from span) {
 		}
 	}
 	targets, sources := to.classes[to.offset:end], from.classes[from.offset:fromEnd]
-	if bytes.Equal(targets, sources) {
+	if sameKinds(to.classes[to.offset:], from.classes[from.offset:], to.length) {
 		return
 	}
 	for i, c := range targets {
@@ -90,6 +90,15 @@ func (m *machine) move(to, from span) {
 			m.retypeByte(to.part(int64(i), 1), from.part(int64(i), 1))
 		}
 	}
+}
+
+func sameKinds(a, b []class, length int64) bool {
+	for at := int64(0); at < length; at += 8 {
+		if (word(a, at)^word(b, at))&(everyByte*uint64(kindMask))<<(8*max(at+8-length, 0)) != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // retypeByte keeps, as a taint, what is open about a byte that was copied to another type.

@@ -79,12 +79,15 @@ const (
 	opLoadPointer
 	opStore // c, at a plus b
 	opStorePointer
-	opSlot       // gives the register d the address of slot number c, if it has none
-	opCheckSet   // the flag in a says whether the variable of slot number c was written
-	opCheckIndex // a is below b
-	opIndex      // a plus b elements whose size is in c
-	opOther      // what is too rare for an opcode: see its value
-	opCall       // at site number c
+	opSlot     // gives the register d the address of slot number c, if it has none
+	opCheckSet // the flag in a says whether the variable of slot number c was written
+	opElement  // a, which is below b, times the size in c
+	opExpect   // a suits expectation number c
+	opSamePointer
+	opOtherPointer
+	opIndex // a plus b elements whose size is in c
+	opOther // what is too rare for an opcode: see its value
+	opCall  // at site number c
 
 	// These end a block, and go on at d, or else at c.
 	opJump
@@ -107,15 +110,16 @@ type function struct {
 	code   []instruction // nil until the first call
 	values []*ir.Value   // what each instruction came from
 	// initial is the start of a frame: the constants, and zeros for the slots' addresses and flags.
-	initial    []uint64
-	frameSize  int
-	nativeSize int64 // a rough size for the frame of compiled code
-	params     []register
-	slots      []slot     // by ir.SlotID
-	inMemory   []register // of the slots that are objects
-	sites      []callSite
-	tables     [][]int32
-	scopes     map[*ir.Scope][]*slot
+	initial      []uint64
+	frameSize    int
+	nativeSize   int64 // a rough size for the frame of compiled code
+	params       []register
+	slots        []slot     // by ir.SlotID
+	inMemory     []register // of the slots that are objects
+	sites        []callSite
+	tables       [][]int32
+	expectations []expectation
+	scopes       map[*ir.Scope][]*slot
 }
 
 // A slot is an object whose address is in a register, or a scalar that is in one itself.
@@ -125,6 +129,7 @@ type slot struct {
 	flag     register // says whether a scalar was written; zeroRegister if it always is
 	scalar   bool
 	layout   *layout
+	spare    []*object
 }
 
 type callSite struct {

@@ -16,7 +16,10 @@ type decoder struct {
 	info      []valueInfo // by ir.ValueID
 	starts    []int32     // by ir.BlockID
 	nextStore []storeSpot // by ir.SlotID
-	blockCode int         // where the current block's code starts
+	// A stretch is a run of code in which no slot dies. liveIn holds the last in which each had its address.
+	stretch   int32
+	liveIn    []int32
+	blockCode int // where the current block's code starts
 }
 
 type valueInfo struct {
@@ -46,6 +49,7 @@ func (m *machine) decode(f *function) {
 	d.info = reset(d.info, source.NumValues())
 	d.starts = reset(d.starts, source.NumBlocks())
 	d.nextStore = reset(d.nextStore, source.NumSlots())
+	d.liveIn, d.stretch = reset(d.liveIn, source.NumSlots()), 0
 	f.initial = make([]uint64, fixedRegisters, 32)
 	f.initial[oneRegister] = 1
 	f.params = make([]register, len(source.Sig.Params))
@@ -190,7 +194,7 @@ func (d *decoder) placeLongLived() {
 }
 
 func (d *decoder) block(b *ir.Block) {
-	d.blockCode = len(d.f.code)
+	d.blockCode, d.stretch = len(d.f.code), d.stretch+1
 	d.starts[b.ID] = int32(d.blockCode)
 	d.findForwardedLoads(b)
 	for _, v := range b.Values[:len(b.Values)-1] {

@@ -38,14 +38,6 @@ func setFloat(t ir.Type, r []uint64, x softfloat.Bits) {
 	}
 }
 
-// native returns an F32 or an F64 as the host's double, which holds both exactly.
-func native(t ir.Type, bits uint64) float64 {
-	if t == ir.F32 {
-		return float64(single(bits))
-	}
-	return double(bits)
-}
-
 // onHost applies an exact or correctly rounded function to an F32 or an F64. A
 // double has enough bits for rounding twice to be harmless.
 func onHost(format softfloat.Format, x softfloat.Bits, f func(float64) float64) softfloat.Bits {
@@ -57,33 +49,7 @@ func (m *machine) isOne(t ir.Type, r []uint64) bool {
 	return format.Abs(floatIn(t, r)) == format.FromInt(1)
 }
 
-// checkRounding taints the result of x*y if it was rounded; also that of x+x,
-// which compilers turn into a product.
-func (m *machine) checkRounding(in *instruction, x, y uint64) {
-	v := m.current()
-	a, b := native(v.Type, x), native(v.Type, y)
-	if v.Op == ir.FAdd {
-		b = 2
-	}
-	result := native(v.Type, m.frame.registers[in.d])
-	var inexact bool
-	switch {
-	case math.IsInf(a, 0) || math.IsInf(b, 0) || math.IsNaN(result):
-	case v.Type == ir.F64 && math.Abs(result) < 0x1p-900: // the error itself could underflow
-		_, inexact = softfloat.Binary64.Mul(softfloat.FromFloat64(a), softfloat.FromFloat64(b))
-	default:
-		inexact = math.FMA(a, b, -result) != 0
-	}
-	if inexact {
-		m.taintProduct(in)
-	}
-}
-
-func (m *machine) taintProduct(in *instruction) {
-	m.setTaint(in.d, max(m.newTaint(productTaint), m.taintIn(in.d).mixed()))
-}
-
-// floating computes the floating operations that have no opcode.
+// floating computes the floating operations that have no opcode, and those that may be fused.
 func (m *machine) floating(v *ir.Value, in *instruction, r []uint64) {
 	t := v.Args[0].Type
 	format, x, y := m.format(t), floatIn(t, r[in.a:]), floatIn(t, r[in.b:])
@@ -98,7 +64,7 @@ func (m *machine) floating(v *ir.Value, in *instruction, r []uint64) {
 	switch v.Op {
 	case ir.FAdd:
 		result, product = format.Add(x, y)
-		product = product && x == y
+		product = product && x == y // compilers turn x+x into a product
 	case ir.FSub:
 		result, _ = format.Sub(x, y)
 	case ir.FMul:
@@ -114,7 +80,7 @@ func (m *machine) floating(v *ir.Value, in *instruction, r []uint64) {
 	}
 	setFloat(t, r[in.d:], result)
 	if product && m.tracksFusion {
-		m.taintProduct(in)
+		m.setTaint(in.d, max(m.newTaint(productTaint), m.taintIn(in.d).mixed()))
 	}
 }
 

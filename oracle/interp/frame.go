@@ -9,7 +9,7 @@ type frame struct {
 	function *function
 	// registers is followed, within its capacity, by a taint for each.
 	registers  []uint64
-	pc, resume int32 // the instruction that is running, and the one to go on at
+	pc, resume int // the instruction that is running, and the one to go on at
 	caller     *frame
 	callee     *frame // kept for reuse
 	serial     uint64 // tells this call from others that had the frame
@@ -103,7 +103,16 @@ func (m *machine) pop() {
 	m.frame, m.depth = f.caller, m.depth-1
 }
 
+// maxKeptObject is the size up to which a slot keeps its dead objects for reuse.
+const maxKeptObject = 256
+
 func (m *machine) allocateSlot(s *slot) uint64 {
+	if n := len(s.spare); n > 0 {
+		o := s.spare[n-1]
+		s.spare = s.spare[:n-1]
+		m.revive(o)
+		return o.address
+	}
 	if s.Source == nil {
 		return m.allocate("a stack slot", s.Size, s.Align, nil).address
 	}
@@ -111,7 +120,9 @@ func (m *machine) allocateSlot(s *slot) uint64 {
 		s.layout = m.layoutOf(s.Source.Type, s.Size)
 	}
 	o := m.allocate(s.Source.Name, s.Size, s.Align, s.layout)
-	o.literal = s.Source.Literal
+	if o.literal = s.Source.Literal; !o.dynamic && o.size <= maxKeptObject {
+		o.home = s
+	}
 	return o.address
 }
 

@@ -7,6 +7,15 @@ import (
 	"github.com/diffcc/diffcc/compiler/ir"
 )
 
+func flag(b bool) uint64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func extend32(x uint64) uint64 { return uint64(int32(x)) }
+
 func signExtend(x uint64, width uint8) uint64 {
 	unused := (64 - width) & 63
 	return uint64(int64(x<<unused) >> unused)
@@ -39,38 +48,51 @@ func (m *machine) overflow(x, y uint64) {
 	m.undefined(fmt.Sprintf("signed overflow in %d %s %d", int64(x), operatorNames[v.Op], int64(y)))
 }
 
-func (m *machine) shiftCount(in *instruction, count uint64) uint64 {
-	if count >= uint64(in.size) {
-		m.badShift(in, count)
+// doubtfulInteger computes an operation whose operands may make it undefined, as its repair would.
+func (m *machine) doubtfulInteger(in *instruction, x, y uint64) uint64 {
+	switch op := m.current().Op; op {
+	case ir.Shl, ir.SShr, ir.UShr:
+		return m.doubtfulShift(in, x, y)
+	case ir.SDiv, ir.UDiv:
+		return x * m.doubtfulDivisor(in, x, y)
+	case ir.SRem, ir.URem:
+		m.doubtfulDivisor(in, x, y)
+		return 0
+	case ir.Add:
+		m.overflow(x, y)
+		return x + y
+	case ir.Mul:
+		m.overflow(x, y)
+		return x * y
 	}
-	return count & uint64(in.size-1) & 63
+	m.overflow(x, y)
+	return x - y
 }
 
-func (m *machine) badShift(in *instruction, count uint64) {
-	if m.checked && !m.repairable(m.pos(), ShiftCount) {
-		m.undefined(fmt.Sprintf("shift by %d of a value of %d bits", int64(count), in.size))
+func (m *machine) doubtfulShift(in *instruction, x, count uint64) uint64 {
+	width := uint64(in.size)
+	if count >= width && m.checked && !m.repairable(m.pos(), ShiftCount) {
+		m.undefined(fmt.Sprintf("shift by %d of a value of %d bits", int64(count), width))
 	}
+	count %= width
+	switch in.op {
+	case opShiftRight:
+		return zeroExtend(x, in.size) >> count
+	case opShiftRightSigned:
+		return uint64(int64(x) >> count)
+	case opShiftLeftSigned:
+		if x>>(width-1-count) != 0 {
+			m.overflow(x, count)
+		}
+	}
+	return x << count
 }
 
-func (m *machine) divisor(in *instruction, x, y uint64) int64 {
-	if y+1 <= 1 {
-		return m.doubtfulDivisor(in, x, y)
-	}
-	return int64(y)
-}
-
-func (m *machine) unsignedDivisor(in *instruction, y uint64) uint64 {
-	if y == 0 {
-		return uint64(m.doubtfulDivisor(in, 0, 0))
-	}
-	return zeroExtend(y, in.size)
-}
-
-// doubtfulDivisor checks a division by 0 or -1.
-func (m *machine) doubtfulDivisor(in *instruction, x, y uint64) int64 {
+// doubtfulDivisor checks a division by 0 or -1, and returns the divisor to go on with: 1 or -1.
+func (m *machine) doubtfulDivisor(in *instruction, x, y uint64) uint64 {
 	switch {
 	case y != 0 && int64(x) != -1<<(in.size-1):
-		return -1
+		return y
 	case m.repairable(m.pos(), Division):
 	case y == 0:
 		m.undefined("division by zero")

@@ -32,6 +32,7 @@ const (
 type layout struct {
 	t       *types.Type
 	size    int64
+	stride  int64
 	classes []class
 	dynamic bool
 	guarded bool
@@ -48,6 +49,9 @@ func (m *machine) layoutOf(t *types.Type, size int64) *layout {
 	m.charge(size) // only to refuse an absurd size before it is allocated
 	m.used -= size
 	l := &layout{t: t, size: size, classes: make([]class, size+slack)}
+	if l.stride = m.model.Sizeof(t.Innermost()); l.stride == 0 || t.IsRecord() && t.Record.Flexible {
+		l.stride = maxObjectSize
+	}
 	m.paint(l, l.classes[:size], t, 0)
 	if m.layouts == nil {
 		m.layouts = map[*types.Type]*layout{}

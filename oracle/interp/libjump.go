@@ -10,7 +10,7 @@ import (
 // A landing is a call of setjmp. Its jmp_buf holds the frame's serial number and the landing's index.
 type landing struct {
 	buffer  span
-	pc      int32
+	pc      int
 	groups  int
 	allocas int
 	// values holds the variables' bytes by slot, to tell which have changed when longjmp comes.

@@ -3,6 +3,7 @@ package interp
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -46,6 +47,7 @@ type object struct {
 	align   int64
 	address uint64 // of its first byte, in the region of the whole object
 
+	stride  int64 // the size of an element of t, or of t itself
 	name    string
 	t       *types.Type // its declared type, or the element of one that has a variable length
 	kind    objectKind
@@ -59,6 +61,7 @@ type object struct {
 	history   *history
 	born      moment
 	buffer    []byte
+	home      *slot // keeps the object for its next lifetime
 
 	function  *function
 	arguments []argument // the variable ones of a call
@@ -194,7 +197,7 @@ func (m *machine) allocate(name string, size, align int64, l *layout) *object {
 		fill(o.classes, heapByte)
 		return o
 	}
-	o.t, o.guarded, o.dynamic = l.t, l.guarded, l.dynamic
+	o.t, o.stride, o.guarded, o.dynamic = l.t, l.stride, l.guarded, l.dynamic
 	if !shared {
 		repeat(o.classes[:size], l.classes[:l.size])
 	}
@@ -214,12 +217,29 @@ const maxSpareBuffer = 1 << 14
 // release ends an object's lifetime.
 func (m *machine) release(o *object) {
 	m.used -= o.size + objectOverhead
+	if o.home != nil && len(o.views) == 0 && o.address>>offsetBits < lastGeneration {
+		m.regionOf(o.address).tag |= deadTag
+		o.home.spare = append(o.home.spare, o)
+		return
+	}
 	m.dropRegion(o.address)
 	for _, view := range o.views {
 		m.dropRegion(view)
 	}
 	if cap(o.buffer) <= maxSpareBuffer {
 		m.spare = append(m.spare, o)
+	}
+}
+
+// revive starts a new lifetime for an object that its slot kept.
+func (m *machine) revive(o *object) {
+	m.charge(o.size + objectOverhead)
+	o.address += nextGeneration << offsetBits
+	m.regions[o.address>>offsetBits&indexMask].tag = o.address >> offsetBits
+	o.born, o.taints, o.exposed = m.clock, nil, false
+	if clear(o.defined); o.history != nil {
+		clear(o.history.bytes)
+		clear(o.history.bits)
 	}
 }
 
@@ -258,6 +278,14 @@ func (m *machine) view(o *object, offset, low, high int64, member bool) uint64 {
 	return view + uint64(offset)
 }
 
+// inBounds returns the object of a pointer that may reach size bytes, or nil.
+func (m *machine) inBounds(pointer uint64, size int64) *object {
+	if r := m.regionOf(pointer); r != nil && r.low <= offsetOf(pointer) && offsetOf(pointer)+size <= r.high {
+		return r.object
+	}
+	return nil
+}
+
 // bytesAt checks that size bytes at a pointer are within its bounds.
 func (m *machine) bytesAt(pointer uint64, size int64, action string) (*object, int64) {
 	r, offset := m.regionOf(pointer), offsetOf(pointer)
@@ -277,10 +305,22 @@ func (r *region) describe() string {
 
 // put writes the low size bytes of bits without any check.
 func (o *object) put(offset, size int64, bits uint64) {
-	mask := sizeMasks[size]
-	binary.LittleEndian.PutUint64(o.data[offset:], word(o.data, offset)&^mask|bits&mask)
-	if o.defined != nil {
-		binary.LittleEndian.PutUint64(o.defined[offset:], word(o.defined, offset)|mask)
+	if putBytes(o.data, offset, uint8(size), bits); o.defined != nil {
+		putBytes(o.defined, offset, uint8(size), math.MaxUint64)
+	}
+}
+
+// putBytes stores no more than it must: a wider store would stall the host's next load.
+func putBytes(bytes []byte, offset int64, size uint8, bits uint64) {
+	switch at := (*[8]byte)(bytes[offset:]); size {
+	case 4:
+		binary.LittleEndian.PutUint32(at[:], uint32(bits))
+	case 8:
+		binary.LittleEndian.PutUint64(at[:], bits)
+	case 2:
+		binary.LittleEndian.PutUint16(at[:], uint16(bits))
+	default:
+		at[0] = byte(bits)
 	}
 }
 

@@ -29,6 +29,7 @@ type group struct {
 	kind           ir.GroupKind
 	pos            source.Pos
 	firstDirect    int
+	assigns        bool // in its own operands, or in those of a group of the same frame around it
 }
 
 type directAccess struct {
@@ -56,7 +57,9 @@ func (m *machine) tick() moment {
 
 func (m *machine) openGroup(v *ir.Value) {
 	now := m.tick()
-	m.groups = append(m.groups, group{now, now, ir.GroupKind(v.Int), v.Pos, len(m.direct)})
+	kind, n := ir.GroupKind(v.Int), len(m.groups)
+	assigns := kind&ir.Assigns != 0 || n > m.frame.firstGroup && m.groups[n-1].assigns
+	m.groups = append(m.groups, group{now, now, kind, v.Pos, len(m.direct), assigns})
 	m.careful = true
 }
 
@@ -126,7 +129,7 @@ func (m *machine) watchBits(o *object, bit, width int64, write bool) {
 // watchDirect checks an access against the others of its own expression, and
 // reports whether it needs stamps too.
 func (m *machine) watchDirect(o *object, bit, width int64, write bool) bool {
-	if first := m.frame.firstGroup; first < len(m.groups) && !m.libc.running {
+	if first := m.frame.firstGroup; first < len(m.groups) && m.groups[len(m.groups)-1].assigns && !m.libc.running {
 		earlier := m.direct[max(m.groups[first].firstDirect, len(m.direct)-maxDirect):]
 		for i := range earlier {
 			if a := &earlier[i]; a.address == o.address && (a.write || write) && a.low < bit+width && bit < a.high {

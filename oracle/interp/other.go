@@ -27,8 +27,6 @@ func (m *machine) other(in *instruction, r []uint64) {
 		}
 		r[in.d] = y
 
-	case ir.Eq, ir.Ne:
-		r[in.d] = flag(m.pointersEqual(x, y) == (op == ir.Eq))
 	case ir.ULt, ir.ULe:
 		distance := m.pointerDistance(x, y, false)
 		r[in.d] = flag(distance < 0 || distance == 0 && op == ir.ULe)
@@ -52,8 +50,6 @@ func (m *machine) other(in *instruction, r []uint64) {
 		r[in.d] = m.narrowTo(x, int64(y), v.Int != 0)
 	case ir.Retype:
 		r[in.d] = m.retype(in, x, v.Aux.(*ir.CType).Type)
-	case ir.Expect:
-		m.expect(x, v.Aux.(*ir.CType).Type)
 
 	case ir.Unordered:
 		m.openGroup(v)

@@ -77,22 +77,36 @@ func (m *machine) elementStart(o *object, offset int64) int64 {
 	return 0
 }
 
+// An expectation is the type at one dereference, and the last place where it was found.
+type expectation struct {
+	t      *types.Type
+	size   int64
+	within *types.Type
+	offset uint32 // in an element of within
+}
+
+// holds reports whether a dereference at an offset of o is like one that was right before.
+func (e *expectation) holds(o *object, offset int64) bool {
+	return o.kind == heapObject || o.t != nil && o.t == e.within && uint32(offset)%uint32(o.stride) == e.offset
+}
+
 // expect checks the dereference of a pointer to a struct, a union, a pointer or an array.
-func (m *machine) expect(pointer uint64, t *types.Type) {
-	r, offset := m.liveRegion(pointer, "dereference"), offsetOf(pointer)
+func (m *machine) expect(pointer uint64, e *expectation) {
+	r, offset, t := m.liveRegion(pointer, "dereference"), offsetOf(pointer), e.t
 	o := r.object
 	if o.kind > heapObject {
 		m.unsupported("the contents of " + o.name + " belong to the C library")
 	}
-	if size := m.model.Sizeof(t); offset+size > r.high && (o.t != nil || !t.IsRecord() || offset >= r.high) {
+	if offset+e.size > r.high && (o.t != nil || !t.IsRecord() || offset >= r.high) {
 		m.undefined(fmt.Sprintf("there is no %v at offset %d of %s", t, offset-r.low, r.describe()))
 	}
-	if o.t == nil || t.Kind == types.Array || offset == 0 && o.t.Record == t.Record && t.Record != nil {
+	if o.t == nil {
 		return
 	}
-	if _, _, found := m.locate(o.t, offset-m.elementStart(o, offset), t); !found {
+	if _, _, found := m.locate(o.t, offset-m.elementStart(o, offset), t); !found && t.Kind != types.Array {
 		m.undefined(fmt.Sprintf("access to %s as %v, where its type is %v", o.name, t.Unqualified(), o.t))
 	}
+	e.within, e.offset = o.t, uint32(offset%o.stride)
 }
 
 // pointersEqual compares two pointers of a checked module.

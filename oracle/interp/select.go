@@ -55,7 +55,8 @@ func (d *decoder) value(v *ir.Value) {
 	case ir.Move, ir.SExt32:
 		d.move(v, v.Type, d.target(v), d.operand(v.Args[0]))
 	case ir.SlotAddr:
-		if s := &d.f.slots[v.Aux.(*ir.Slot).ID]; !s.scalar {
+		if s := &d.f.slots[v.Aux.(*ir.Slot).ID]; !s.scalar && d.liveIn[s.ID] != d.stretch {
+			d.liveIn[s.ID] = d.stretch
 			d.emit(v, instruction{op: opSlot, d: s.register, c: int32(s.ID)})
 		}
 	case ir.Load:
@@ -84,6 +85,11 @@ func (d *decoder) operation(v *ir.Value) instruction {
 	integer := &integerOpcodes[v.Op]
 	switch {
 	case v.Op.Compares() && v.Args[0].Type == ir.Ptr && d.checked:
+		if v.Op == ir.Eq {
+			in.op = opSamePointer
+		} else if v.Op == ir.Ne {
+			in.op = opOtherPointer
+		}
 	case integer.narrow|integer.wide != 0:
 		signed := v.Has(ir.Signed) && d.checked && integer.signedWide != 0
 		switch {
@@ -105,8 +111,12 @@ func (d *decoder) operation(v *ir.Value) instruction {
 		in.op = floatOpcodes[v.Op].single
 	case extensions[v.Op].bits != 0:
 		in.op, in.size = extensions[v.Op].op, extensions[v.Op].bits
-	case v.Op == ir.CheckIndex:
-		in.op = opCheckIndex
+	case v.Op == ir.Element:
+		in.op = opElement
+	case v.Op == ir.Expect:
+		t := v.Aux.(*ir.CType).Type
+		in.op, in.c = opExpect, int32(len(d.f.expectations))
+		d.f.expectations = append(d.f.expectations, expectation{t: t, size: d.model.Sizeof(t)})
 	case v.Op == ir.Index && v.Int == 1 && v.Has(ir.Signed):
 		in.op = opIndex
 	}
@@ -223,6 +233,7 @@ func (d *decoder) selectLeave(v *ir.Value) {
 		d.f.scopes = map[*ir.Scope][]*slot{}
 	}
 	d.f.scopes[scope] = slots
+	d.stretch++
 	d.emit(v, instruction{op: opOther, d: sinkRegister})
 }
 
