@@ -26,6 +26,10 @@ func callRules() []rule {
 		{name: "wide signature", weight: 26, runs: 20, write: (*generator).wideCall},
 		{name: "indirect call", weight: 12, needs: FunctionPointers, runs: 8, write: (*generator).indirectCall},
 		{name: "variadic call", weight: 14, needs: Varargs, runs: 20, write: (*generator).variadicCall},
+		{name: "out parameter", weight: 6, needs: Pointers | Integers, runs: 4, write: (*generator).outParameter},
+		{name: "array parameter", weight: 5, needs: Pointers | Arrays, runs: 20, write: (*generator).arrayParameter},
+		{name: "result's member", weight: 4, needs: Structs, runs: 8, write: (*generator).memberOfResult},
+		{name: "failure path", weight: 5, needs: Library | idiomFeatures, write: (*generator).failurePath},
 		{name: "recursion", weight: 9, runs: 30, write: (*generator).recursion},
 	}
 }

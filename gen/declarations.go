@@ -12,6 +12,7 @@ func declarationRules() []rule {
 		{name: "hidden typedef", weight: 3, needs: Shadowing | Typedefs, write: (*generator).hideTypedef},
 		{name: "lasting variable", weight: 7, needs: Globals, impure: true, write: (*generator).lastingVariable},
 		{name: "address constant", weight: 6, needs: Globals | Pointers | Arrays, impure: true, write: (*generator).addressConstant},
+		{name: "several declarators", weight: 3, needs: Pointers | Arrays, write: (*generator).severalDeclarators},
 		{name: "truth object", weight: 4, needs: Bool, write: (*generator).truthObject},
 		{name: "layout", weight: 2, needs: Structs | Integers, write: (*generator).layout},
 	}
@@ -117,9 +118,18 @@ func (g *generator) addressConstant() {
 			"&"+name+"["+strconv.Itoa(t.length)+"] - "+strconv.Itoa(index+1))
 	})
 	pointers := g.fresh("table")
-	g.line("static %s = {%s};", arrayOf(target, 2).declare(pointers), addresses)
+	g.line("static %s = {%s};", target.declare(g.sometimes(50, Qualifiers, "const ")+pointers+"[2]"), addresses)
 	g.line("%s;", g.anyUpdate(g.leaf(&variable{name: "(*" + pointers + "[" + g.selector(2) + "])", t: t.elem})))
 	g.declare(&variable{name: name, t: t})
+}
+
+// severalDeclarators declares objects of different types at once, each initialised from those before it.
+func (g *generator) severalDeclarators() {
+	t := g.likelyScalar()
+	scalar, table, cursor := g.fresh("v"), g.fresh("v"), g.fresh("v")
+	g.line("%s = %s, %s[] = {%s, %s}, *%s = &%[3]s[%[7]s];", t.declare(scalar), g.value(t), table, g.atom(t), scalar, cursor, g.selector(2))
+	g.declare(&variable{name: table, t: arrayOf(t, 2)})
+	g.line("%s;", g.anyUpdate(g.leaf(g.declare(&variable{name: cursor, t: pointerTo(t), seen: true}))))
 }
 
 // truthObject converts to and updates a _Bool, which keeps only 0 or 1 of anything.

@@ -53,6 +53,9 @@ func (in *instance) hole(name string) term {
 	x, known := in.holes[name]
 	if !known {
 		x = in.fill(name)
+		if g := in.g; x.constant && x.t != nil && !g.fn.lanes && g.chance(4) {
+			x = term{text: g.disguise(x.t, x.text), t: x.t}
+		}
 		in.holes[name] = x
 	}
 	return x
@@ -77,9 +80,12 @@ func (in *instance) fill(name string) term {
 	case "p", "q": // 0 or 1
 		return in.keep(term{text: g.comparison(g.suite.theme, 0), t: pick(g.Choices, g.types.int, g.types.boolean)})
 	case "n", "m": // a shift count
+		if !g.fn.lanes && g.chance(6) {
+			return term{text: g.disguise(g.types.int, strconv.Itoa(pick(g.Choices, 0, g.shiftAmount(t.bits)))), t: g.types.int}
+		}
 		return in.keep(term{text: g.selector(max(t.bits, 8)), t: g.types.int})
 	case "k": // a constant that only a later pass sees
-		return term{text: g.temporary(t, g.constant(t)), t: t}
+		return term{text: g.disguise(t, g.constant(t)), t: t}
 	}
 	constant := func(t *ctype, value uint64) term { return term{g.literal(t, value), t, true} }
 	number := func(value int) term { return term{text: strconv.Itoa(value), constant: true} }
@@ -138,6 +144,9 @@ func (in *instance) fill(name string) term {
 // variable draws an operand that differs from the instance's others.
 func (in *instance) variable(typeName string) term {
 	g, t := in.g, in.typeNamed(typeName)
+	if first, drawn := in.holes["a"]; drawn && first.t == t && !g.fn.lanes && g.chance(3) {
+		return term{text: g.disguise(t, first.text), t: t}
+	}
 	taken := make([]string, 0, len(in.holes))
 	for _, x := range in.holes {
 		taken = append(taken, x.text)
@@ -147,4 +156,26 @@ func (in *instance) variable(typeName string) term {
 		x = g.temporary(t, x)
 	}
 	return term{text: x, t: t}
+}
+
+// disguise returns a variable with the value of x, by a way that a compiler sees
+// through only after some pass, when the code around it has already been rewritten.
+func (g *generator) disguise(t *ctype, x string) string {
+	switch kind := g.below(5); {
+	case kind == 1 && g.has(Arrays):
+		return g.temporary(t, g.temporary(arrayOf(t, 2), "{0, "+x+"}")+"[1]")
+	case kind == 2:
+		name := g.fresh("same")
+		g.global("%s%s(%s) { return x; }", g.static(), t.declare(name), t.declare("x"))
+		return g.temporary(t, name+"("+x+")")
+	case kind == 3:
+		name := g.temporary(t, "0")
+		g.count("2", 2, func(string) { g.line("%s = %s;", name, x) })
+		return name
+	case kind == 4:
+		name := g.temporary(t, x)
+		g.line("if (%s) %s = %s;", g.comparison(g.types.int, 0), name, x)
+		return name
+	}
+	return g.temporary(t, x)
 }

@@ -78,7 +78,7 @@ var algebraIdioms = [...]string{
 	"a ADD (T)p", "(T)p BIT (T)q", "(T)p ADD (T)q", "(T)p << I", "(T)p ^ 1", "1 - (T)p", "(T)p & a", "(T)p & ~(T)q", "(T)!p BIT (T)p",
 
 	// Minima and maxima.
-	"extreme(a, a)", "extreme(extreme2(a, b), a)", "extreme(extreme2(a, K), K2)", "extreme(a, MAX)", "extreme(a, MIN)",
+	"extreme(a, a)", "extreme(a, (a ^ b) ^ b)", "extreme(extreme2(a, b), a)", "extreme(extreme2(a, K), K2)", "extreme(a, MAX)", "extreme(a, MIN)",
 	"extreme(~a, ~b)", "extreme(-a, -b)", "~extreme(~a, b)", "extreme(a, -a)", "extreme(a, a ADD Z)", "extreme(a + Z, b + Z)",
 	"min(a, b) ANY max(a, b)", "extreme(min(a, b), max(a, b))", "extreme(extreme(a, b), extreme(a, c))", "extreme((T)x, (T)y)",
 	"(N)extreme((T)x, NK)", "extreme(a & LOW, P)", "extreme(a, b) - b", "max(a, 0) + min(a, 0)", "extreme(extreme(a, b), c)",

@@ -61,6 +61,10 @@ func prototype(name string) string {
 		return "void *(size_t)"
 	case "calloc":
 		return "void *(size_t, size_t)"
+	case "abort":
+		return "void (void)"
+	case "exit":
+		return "void (int)"
 	case "free":
 		return "void (void *)"
 	}

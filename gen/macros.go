@@ -12,8 +12,8 @@ func macroRules() []rule {
 	}
 }
 
-// callVerbatim observes a function of x and y whose body is kept as written. It
-// must compute only in the unsigned type of x, y and h, where nothing overflows.
+// callVerbatim observes a function of x and y whose body is kept as written. Nothing
+// can repair it, so it computes with x, y and h only in their unsigned type.
 func (g *generator) callVerbatim(body func()) {
 	name, hash := g.fresh("expand"), g.types.hash
 	g.defineVerbatim(func() {
@@ -26,16 +26,22 @@ func (g *generator) callVerbatim(body func()) {
 	g.observe(hash, name+"("+g.atom(hash)+", "+g.atom(hash)+")")
 }
 
-// conditionalDirectives asks #if for the sign, the value and the bits of constant expressions.
+// conditionalDirectives asks #if for the sign, the value and the bits of constant
+// expressions, and has the compiler proper evaluate some of them too.
 func (g *generator) conditionalDirectives() {
 	test := func() string {
-		x := folder{g: g, directive: true}.expression(g.between(1, 3))
+		elsewhere := g.chance(30)
+		x := folder{g: g, directive: true, late: elsewhere}.expression(g.between(1, 3))
+		if elsewhere {
+			g.observeFolded(x)
+		}
+		text := x.text[asDirective]
 		if g.chance(30) {
 			name := g.fresh("VALUE")
-			g.line("#define %s %s", name, x.text)
-			x.text = pick(g.Choices, name, "(defined "+name+" ? "+name+" : 0)", "("+name+" | UNDEFINED)")
+			g.line("#define %s %s", name, text)
+			text = pick(g.Choices, name, "(defined "+name+" ? "+name+" : 0)", "("+name+" | UNDEFINED)")
 		}
-		return pick(g.Choices, x.text+" == "+g.literal(x.t, x.value), x.text+" < 0", x.text+" > -1", x.text+" >> "+strconv.Itoa(g.below(64))+" & 1")
+		return pick(g.Choices, text+" == "+g.literal(x.t, x.value), text+" < 0", text+" > -1", text+" >> "+strconv.Itoa(g.below(64))+" & 1")
 	}
 	g.callVerbatim(func() {
 		for range g.between(1, 3) {

@@ -13,9 +13,12 @@ func pointerRules() []rule {
 		{name: "object's bytes", weight: 4, needs: Pointers | Integers, write: (*generator).objectBytes},
 		{name: "walk", weight: 8, needs: Pointers | Arrays, nests: true, runs: shortLoop, write: (*generator).walk},
 		{name: "pointer arithmetic", weight: 6, needs: Pointers | Arrays | Integers, write: (*generator).pointerArithmetic},
+		{name: "round trip", weight: 2, needs: Pointers | Integers, write: (*generator).roundTrip},
+		{name: "null", weight: 3, needs: Pointers | Logic, write: (*generator).nullPointer},
+		{name: "pointer members", weight: 3, needs: Pointers | Structs, write: (*generator).pointerMembers},
 		{name: "linked list", weight: 2, needs: Pointers | Structs, runs: shortLoop, write: (*generator).linkedList},
 		{name: "vla", weight: 7, needs: VLA, runs: 40, write: func(g *generator) { g.braces(g.variableArray) }},
-		{name: "aligned object", weight: 3, needs: Alignment | Pointers, write: (*generator).alignedObject},
+		{name: "aligned object", weight: 3, needs: Alignment | Pointers | Qualifiers, write: (*generator).alignedObject},
 		{name: "volatile", weight: 3, needs: Qualifiers, write: (*generator).volatileObject},
 		{name: "many live values", weight: 3, nests: true, runs: 40, write: (*generator).manyLiveValues},
 	}
@@ -152,6 +155,35 @@ func (g *generator) pointerArithmetic() {
 	g.observe(leaf.t, leaf.text)
 }
 
+// roundTrip converts a pointer to another pointer type or to an integer, and back.
+func (g *generator) roundTrip() {
+	t := pointerTo(g.likelyScalar())
+	via := pick(g.Choices, pointerTo(&ctype{name: "void"}), pointerTo(g.types.char), g.types.size, g.types.size)
+	back := g.temporary(t, g.cast(t, g.temporary(via, g.cast(via, g.address(t.elem)))))
+	g.line("%s;", g.anyUpdate(place{back, t}.target()))
+	g.observe(g.types.int, binary(g.cast(via, back), "!=", "0"))
+}
+
+// nullPointer uses a pointer that is null for some inputs, where a test allows it.
+func (g *generator) nullPointer() {
+	t := pointerTo(g.likelyScalar())
+	p := place{g.temporary(t, conditional(g.condition(0), g.address(t.elem), "0")), t}
+	g.observe(t.elem, conditional(pick(g.Choices, p.text, binary(p.text, "!=", "0")), p.target().text, g.constant(t.elem)))
+	g.line("if (%s && %s) %s;", p.text, g.condition(0), g.anyUpdate(p.target()))
+}
+
+// pointerMembers copies a struct that holds pointers, and stores through the copy.
+func (g *generator) pointerMembers() {
+	t, tag := g.likelyScalar(), "struct "+g.fresh("Pair")
+	g.global("%s { %s; %s; %s; };", tag, pointerTo(t).declare("first"), g.anyScalar().declare("between"), pointerTo(t).declare("second"))
+	pair := &ctype{class: record, name: tag}
+	original := g.temporary(pair, "{"+g.address(t)+", 1, "+g.address(t)+"}")
+	copied := g.temporary(pair, original)
+	g.line("if (%s) %s.first = %s.second;", g.condition(0), copied, original)
+	g.line("%s;", g.anyUpdate(place{"(*" + copied + ".first)", t}))
+	g.observe(t, "(*"+original+".second)")
+}
+
 // linkedList chases pointers through nodes whose order depends on the inputs.
 func (g *generator) linkedList() {
 	t, tag := g.likelyScalar(), "struct "+g.fresh("Node")
@@ -212,9 +244,12 @@ func (g *generator) variableArray() {
 func (g *generator) alignedObject() {
 	t := g.anyInteger()
 	v := &variable{name: g.fresh("v"), t: t}
+	g.volatileObject() // something small to throw the layout off
 	g.line("%s%s = %s;", g.alignas(), t.declare(v.name), g.valueOf(t))
 	g.declare(v)
-	g.line("%s;", g.anyUpdate(g.leaf(g.newPointer(t))))
+	address := g.fresh("address")
+	g.line("volatile %s = %s;", g.types.size.declare(address), g.cast(g.types.size, "&"+v.name))
+	g.observe(g.types.size, binary(address, "%", "8"))
 	g.observe(g.types.size, "_Alignof("+g.anyScalar().String()+")")
 }
 

@@ -18,6 +18,7 @@ type generator struct {
 
 	budget   int // lines still to write
 	chunks   []chunk
+	later    []chunk // definitions that follow their callers
 	names    map[string]int
 	declared map[string]bool
 	inputs   map[int][]uint64
@@ -65,6 +66,7 @@ func draft(choices *Choices, options Options) *generator {
 	for first := true; first || g.budget > 0 && !g.dry(); first = false {
 		g.writeSuite()
 	}
+	g.chunks = append(g.chunks, g.later...)
 	g.define(func() {
 		g.line("int main(void) {")
 		for _, statement := range slices.Concat(g.setup, g.checks) {

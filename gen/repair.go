@@ -1,9 +1,11 @@
 package gen
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -176,8 +178,8 @@ func (r *repairer) rounder(kind types.Kind) string {
 			r.rounders = map[types.Kind]bool{}
 		}
 		r.rounders[kind] = true
-		text := r.static + t + " " + name + "(" + t + " x) {\n    volatile " + t + " rounded = x;\n    return rounded;\n}\n"
-		r.helpers = append(r.helpers, piece{text: text})
+		text := fmt.Sprintf("%s%s %s(%[2]s x) { volatile %[2]s rounded = x; return rounded; }", r.static, t, name)
+		r.helpers = append(r.helpers, piece{decl: compiler.Analyze(FileName, text, compiler.Options{Model: r.model}).File.Decls[0]})
 	}
 	return name
 }

@@ -72,7 +72,7 @@ func (g *generator) writeSuite() {
 	}
 
 	// A direct call lets the compiler inline the unit into its driver.
-	direct := !g.has(FunctionPointers) || g.chance(6)
+	direct := !g.has(FunctionPointers) || g.chance(12)
 	count := g.between(1, 2)
 	if !direct {
 		count = g.between(3, 8)
@@ -136,6 +136,9 @@ func (g *generator) writeDriver(params, id, unit string, rounds int) string {
 			g.fn.variables = append(g.fn.variables, s.state...)
 			g.fillState(round)
 			arguments := list(len(s.params), func(i int) string {
+				if p := s.params[i]; unit != "unit" && p.t.isArithmetic() && g.chance(35) {
+					return g.knownArgument(p)
+				}
 				return g.argumentOfUnit(s.params[i], round+" + "+strconv.Itoa(s.window+i))
 			})
 			g.observe(g.types.hash, unit+"("+arguments+")")
@@ -169,6 +172,14 @@ func (g *generator) fillState(round string) {
 			g.line("%s = %s;", leaf.text, g.input(leaf.t, index))
 		})
 	}
+}
+
+// knownArgument returns a constant, with which a compiler may evaluate much of the unit itself.
+func (g *generator) knownArgument(param *variable) string {
+	if param.limit > 0 {
+		return strconv.Itoa(g.between(1, param.limit-1))
+	}
+	return g.constant(param.t)
 }
 
 func (g *generator) argumentOfUnit(param *variable, index string) string {

@@ -159,7 +159,7 @@ func featuresOfDeclaration(n syntax.Node) Features {
 	switch n := n.(type) {
 	case *syntax.Specifiers:
 		return when(n.Storage == syntax.Static || n.Storage == syntax.Extern, Globals) |
-			when(n.Storage == syntax.Auto || n.Storage == syntax.Register || n.Inline, Specifiers) |
+			when(n.Storage == syntax.Auto || n.Storage == syntax.Register || n.Inline || n.Noreturn, Specifiers) |
 			when(n.Storage == syntax.Typedef, Typedefs) | when(n.ThreadLocal, ThreadLocal) | when(n.Qual != 0, Qualifiers)
 	case *syntax.BasicType:
 		switch n.Kind {
@@ -182,7 +182,7 @@ func featuresOfDeclaration(n syntax.Node) Features {
 	case *syntax.Pointer:
 		return Pointers | when(n.Qual != 0, Qualifiers)
 	case *syntax.Array:
-		return Arrays | when(n.Len != nil && n.Len.Info().Type != nil && !n.Len.Info().IsConstant(), VLA)
+		return Arrays | when(n.Static || n.Qual != 0 || n.Len != nil && n.Len.Info().Type != nil && !n.Len.Info().IsConstant(), VLA)
 	case *syntax.Declarator:
 		indirect := len(n.Derivs) > 1 && slices.ContainsFunc(n.Derivs[1:], func(d syntax.Derivation) bool {
 			_, function := d.(*syntax.Func)

@@ -53,7 +53,7 @@ func (g *generator) line(format string, arguments ...any) {
 	}
 	if !strings.HasPrefix(format, "#") {
 		for range f.indent {
-			f.text = append(f.text, "    "...)
+			f.text = append(f.text, "  "...)
 		}
 	}
 	f.text = append(fmt.Appendf(f.text, format, arguments...), '\n')

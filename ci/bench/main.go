@@ -24,6 +24,7 @@ func main() {
 
 		// Generating.
 		generatorCommand(),
+		reachCommand(),
 
 		// Shrinking.
 		shrinkCsmithCommand(),
