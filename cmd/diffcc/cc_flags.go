@@ -13,7 +13,6 @@ import (
 
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/cpp"
-	"github.com/diffcc/diffcc/compiler/headers"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
@@ -64,7 +63,8 @@ type compileJob struct {
 	pedanticErrors, warningsAsError bool
 	builtinLinker                   bool
 
-	target, language, charFlag string
+	target                         toolchain.Target
+	targetName, language, charFlag string
 }
 
 var standards = map[string]cpp.Standard{
@@ -90,14 +90,17 @@ func parseCompilerFlags(arguments []string) (*compileJob, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := &compileJob{target: toolchain.HostTarget()}
+	job := new(compileJob)
 	for rest := arguments; len(rest) > 0 && err == nil; {
 		rest, err = job.parseFlag(rest[0], rest[1:])
 	}
 	if err != nil {
 		return nil, err
 	}
-	model, err := types.ModelFor(job.target)
+	if job.target, err = toolchain.TargetNamed(job.targetName); err != nil {
+		return nil, err
+	}
+	model, err := types.ModelFor(job.target.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +115,7 @@ func parseCompilerFlags(arguments []string) (*compileJob, error) {
 	case slices.Contains(arguments, "-dumpversion"):
 		job.answer = version()
 	case slices.Contains(arguments, "-dumpmachine"):
-		job.answer = headers.Triple(job.target)
+		job.answer = job.target.Triple
 	}
 	return job, nil
 }
@@ -254,7 +257,7 @@ func (job *compileJob) valueOptions() []valueOption {
 	return []valueOption{
 		{"-o", assign(&job.output)},
 		{"-x", assign(&job.language)},
-		{"--target", assign(&job.target)},
+		{"--target", assign(&job.targetName)},
 		{"--emit", func(view string) { job.view = view; job.stopAt(toView) }},
 		{"-I", add(&p.IncludeDirs)},
 		{"-iquote", add(&p.QuoteDirs)},

@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffcc/diffcc/compiler/elf"
-	"github.com/diffcc/diffcc/compiler/headers"
 	"github.com/diffcc/diffcc/compiler/libc"
 	"github.com/diffcc/diffcc/compiler/link"
 	"github.com/diffcc/diffcc/oracle/proc"
@@ -24,11 +23,11 @@ import (
 // link makes the executable or library. compiled has the object of each operand that is a C source.
 func (job *compileJob) link(command *cobra.Command, compiled []*elf.Object) error {
 	output := cmp.Or(job.output, "a.out")
-	gcc := targetGCC(job.target)
+	gcc := job.findGCC()
 	if gcc == "" || job.builtinLinker {
 		executable, err := job.linkBuiltin(compiled)
 		if undefined := new(link.UndefinedError); errors.As(err, &undefined) {
-			return fmt.Errorf("%w\n(the built-in C library is small; the system's is linked through %s-gcc)", err, headers.Triple(job.target))
+			return fmt.Errorf("%w\n(the built-in C library is small; the system's is linked through %s)", err, job.target.GCC())
 		} else if err != nil {
 			return err
 		}
@@ -54,16 +53,20 @@ func (job *compileJob) link(command *cobra.Command, compiled []*elf.Object) erro
 
 // assemble hands a .s or .S file to the target's gcc.
 func (job *compileJob) assemble(command *cobra.Command, path string) error {
-	gcc := targetGCC(job.target)
+	gcc := job.findGCC()
 	if gcc == "" {
-		return fmt.Errorf("%s: assembling needs %s-gcc, which is not installed", path, headers.Triple(job.target))
+		return fmt.Errorf("%s: assembling needs %s, which is not installed", path, job.target.GCC())
 	}
 	arguments := []string{gcc, "-c", path, "-o", job.product(path, ".o")}
 	for _, directory := range job.preprocessor.IncludeDirs {
 		arguments = append(arguments, "-I", directory)
 	}
 	for _, macro := range job.preprocessor.Macros {
-		arguments = append(arguments, map[bool]string{false: "-D", true: "-U"}[macro.Undefine], macro.Text)
+		flag := "-D"
+		if macro.Undefine {
+			flag = "-U"
+		}
+		arguments = append(arguments, flag, macro.Text)
 	}
 	return runTool(command, func(*proc.Sandbox) ([]string, error) { return arguments, nil })
 }
@@ -156,14 +159,14 @@ func (job *compileJob) linkerInput(input operand) (string, error) {
 		}
 		return "", fmt.Errorf("cannot find lib%s.a in any -L folder", name)
 	}
-	return "", fmt.Errorf("the built-in linker cannot take %s: that needs %s-gcc", input.text, headers.Triple(job.target))
+	return "", fmt.Errorf("the built-in linker cannot take %s: that needs %s", input.text, job.target.GCC())
 }
 
-// targetGCC returns the path of the gcc that makes Linux programs for a target, or "".
-func targetGCC(target string) string {
-	path, err := exec.LookPath(headers.Triple(target) + "-gcc")
-	if err != nil && runtime.GOOS == "linux" && runtime.GOARCH == target {
-		path, _ = exec.LookPath("gcc")
+// findGCC returns the path of the target's gcc, or "" if there is none that links ELF.
+func (job *compileJob) findGCC() string {
+	path, err := exec.LookPath(job.target.GCC())
+	if err != nil || job.target.IsHost() && runtime.GOOS != "linux" {
+		return ""
 	}
 	return path
 }

@@ -114,17 +114,18 @@ type preprocessor struct {
 	includers []includer
 	headers   headerSearch
 
-	macros     []*macro // by Name; grows to cover each name that is looked up
-	predefined macroTable
-	saved      map[Name][]*macro // by #pragma push_macro
-	contexts   []context
-	spare      [][]Token // emptied lists, for reuse
-	line       []Token   // scratch for directives
-	pending    Flags     // left by a macro invocation for the token that follows
-	depth      int       // of argument expansion
-	steps      int
-	counter    int // __COUNTER__
-	started    time.Time
+	macros        []*macro // by Name; grows to cover each name that is looked up
+	predefined    macroTable
+	saved         map[Name][]*macro // by #pragma push_macro
+	contexts      []context
+	tokenLists    pool[Token]
+	argumentLists pool[argument]
+	line          []Token // scratch for directives
+	pending       Flags   // left by a macro invocation for the token that follows
+	depth         int     // of argument expansion
+	steps         int
+	counter       int // __COUNTER__
+	started       time.Time
 
 	conditionals  []conditional
 	packStack     []savedPack

@@ -30,7 +30,7 @@ func (p *preprocessor) top() *context {
 			return c
 		}
 		c.macro.disabled = false
-		p.recycle(c.tokens)
+		p.tokenLists.put(c.tokens)
 		p.contexts = p.contexts[:n-1]
 	}
 	return nil
@@ -88,20 +88,20 @@ func (p *preprocessor) expanded() Token {
 
 // invoke reads a macro's arguments, if it takes any, and pushes its replacement.
 func (p *preprocessor) invoke(m *macro, name Token) {
-	var buffer [8]argument
 	var tokens []Token
-	arguments := buffer[:0]
+	var arguments []argument
 	if m.functionLike {
 		var ok bool
-		if tokens, arguments, ok = p.readArguments(m, name, arguments); !ok {
+		if tokens, arguments, ok = p.readArguments(m, name); !ok {
 			return
 		}
 	}
 	replacement := p.substitute(m, name, tokens, arguments)
-	p.recycle(tokens)
+	p.tokenLists.put(tokens)
 	for _, a := range arguments {
-		p.recycle(a.expanded)
+		p.tokenLists.put(a.expanded)
 	}
+	p.argumentLists.put(arguments)
 	m.disabled = true
 	p.contexts = append(p.contexts, context{tokens: replacement, macro: m})
 }
@@ -109,8 +109,8 @@ func (p *preprocessor) invoke(m *macro, name Token) {
 // omitted is the start of a variadic argument that was not written at all.
 const omitted = -1
 
-func (p *preprocessor) readArguments(m *macro, name Token, arguments []argument) ([]Token, []argument, bool) {
-	tokens := p.newList()
+func (p *preprocessor) readArguments(m *macro, name Token) ([]Token, []argument, bool) {
+	tokens, arguments := p.tokenLists.get(), p.argumentLists.get()
 	p.unexpanded() // the parenthesis
 	start := 0
 	for nesting := 0; nesting >= 0; {
@@ -157,7 +157,7 @@ func (p *preprocessor) readArguments(m *macro, name Token, arguments []argument)
 
 // substitute returns a macro's body with the arguments put in and # and ## applied.
 func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, arguments []argument) []Token {
-	out := p.newList()
+	out := p.tokenLists.get()
 	pasting, hasPlacemarkers := false, false
 	for _, e := range m.body {
 		first := len(out)
@@ -228,7 +228,7 @@ func (p *preprocessor) expandArgument(pos source.Pos, written []Token) []Token {
 		p.stop(pos, "macro invocations are nested more than %d deep", MaxArgumentDepth)
 	}
 	p.contexts = append(p.contexts, context{tokens: written})
-	out := p.newList()
+	out := p.tokenLists.get()
 	for token := p.expanded(); token.Kind != EOF; token = p.expanded() {
 		out = append(out, token)
 	}
@@ -267,7 +267,7 @@ func singleToken(text string, names *Names) (Name, bool) {
 
 func ignoreDiagnostic(source.Severity, source.Pos, string) {}
 
-var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 
 func (p *preprocessor) stringify(pos source.Pos, tokens []Token) Name {
 	var text strings.Builder
@@ -299,17 +299,20 @@ func (p *preprocessor) spend(pos source.Pos, steps int) {
 	}
 }
 
-func (p *preprocessor) newList() []Token {
-	if n := len(p.spare); n > 0 {
-		list := p.spare[n-1]
-		p.spare = p.spare[:n-1]
+// pool keeps emptied lists for reuse.
+type pool[T any] [][]T
+
+func (p *pool[T]) get() []T {
+	if n := len(*p); n > 0 {
+		list := (*p)[n-1]
+		*p = (*p)[:n-1]
 		return list
 	}
-	return make([]Token, 0, 32)
+	return make([]T, 0, 16)
 }
 
-func (p *preprocessor) recycle(list []Token) {
+func (p *pool[T]) put(list []T) {
 	if list != nil {
-		p.spare = append(p.spare, list[:0])
+		*p = append(*p, list[:0])
 	}
 }

@@ -3,6 +3,7 @@ package cpp
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -126,8 +127,14 @@ func ReadFile(path string) (string, error) {
 	case info.Size() > MaxSourceBytes:
 		return "", &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than %d MB", MaxSourceBytes>>20)}
 	}
-	text, err := os.ReadFile(path)
-	return string(text), err
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	_, err = io.Copy(&text, io.LimitReader(file, info.Size()))
+	return text.String(), errors.Join(err, file.Close())
 }
 
 // location is the result of a search.

@@ -79,7 +79,7 @@ func (p *preprocessor) computed(at Token, kind Kind, spelling string) Token {
 
 // quote returns text as a C string literal.
 func quote(text string) string {
-	return `"` + strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(literalEscaper.Replace(text)) + `"`
+	return `"` + literalEscaper.Replace(text) + `"`
 }
 
 // translationTime is the same throughout a unit. SOURCE_DATE_EPOCH fixes it, as it does for gcc.

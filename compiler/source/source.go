@@ -146,10 +146,15 @@ func (f *File) renameAt(offset int) *rename {
 func (f *File) lineIndex(offset int) int {
 	f.countLines.Do(func() {
 		text := f.Text
-		f.lineStarts = []int32{int32(len(text) - len(strings.TrimPrefix(text, ByteOrderMark)))}
-		for i := range len(text) {
-			if c := text[i]; c == '\n' || c == '\r' && (i+1 == len(text) || text[i+1] != '\n') {
-				f.lineStarts = append(f.lineStarts, int32(i+1))
+		if strings.Contains(text, "\r") {
+			text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+		}
+		f.lineStarts = make([]int32, 1, strings.Count(text, "\n")+2)
+		f.lineStarts[0] = int32(len(text) - len(strings.TrimPrefix(text, ByteOrderMark)))
+		end := 0
+		for line := range strings.Lines(text) {
+			if end += len(line); text[end-1] == '\n' {
+				f.lineStarts = append(f.lineStarts, int32(end))
 			}
 		}
 	})
