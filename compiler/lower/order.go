@@ -7,31 +7,11 @@ import (
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
-	"github.com/diffcc/diffcc/compiler/types"
 )
 
 // This file tells the interpreter which accesses C leaves unordered. It keeps a
 // rough summary of what each operand touches, and marks only the groups of
 // operands whose summaries overlap; the interpreter then compares addresses.
-
-// A footprint is a set of objects, hashed. It has three parts: automatic
-// variables that no pointer reaches, static ones, and all other objects.
-type footprint uint64
-
-const (
-	footprintPart            = 21
-	pointedObjects footprint = 1<<64 - 1<<(2*footprintPart)
-	sharedObjects  footprint = 1<<64 - 1<<footprintPart
-)
-
-type effects struct {
-	reads, writes footprint
-	assigns       bool // it writes by itself, and not only in a call
-}
-
-func (e effects) with(other effects) effects {
-	return effects{e.reads | other.reads, e.writes | other.writes, e.assigns || other.assigns}
-}
 
 type ordering struct {
 	effects   effects          // of the operand being lowered
@@ -72,63 +52,6 @@ type pendingWrite struct {
 func (f *function) here() spot {
 	f.clock++
 	return spot{f.block, len(f.block.Values), f.clock}
-}
-
-func symbolFootprint(s *syntax.Symbol) footprint {
-	part := 0
-	if s.AddressTaken || s.Name == "" || s.Linkage == syntax.ExternalLinkage && !s.Defined {
-		part = 2
-	} else if s.Duration != syntax.AutomaticDuration {
-		part = 1
-	}
-	return 1 << (part*footprintPart + int(s.ID)%footprintPart)
-}
-
-// access records a read or a write of a place.
-func (f *function) access(p place, write bool) {
-	done := effects{reads: p.footprint}
-	if write {
-		done = effects{writes: p.footprint, assigns: true}
-	}
-	if f.effects = f.effects.with(done); !p.automatic {
-		f.outward = f.outward.with(done)
-	}
-	f.route(p, write)
-}
-
-// called records a call of a function, which is nil if it is not known.
-func (f *function) called(callee *syntax.Symbol) {
-	done, known := f.summaries[callee]
-	if !known && (callee == nil || callee.Defined || !pureFunctions[callee.Name]) {
-		done = effects{reads: sharedObjects, writes: sharedObjects}
-	}
-	done.assigns = false
-	f.effects, f.outward = f.effects.with(done), f.outward.with(done)
-}
-
-// pureFunctions are the commonest in the library that touch no object, errno aside.
-var pureFunctions = map[string]bool{"abs": true, "labs": true, "llabs": true, "fabs": true, "fabsf": true, "sqrt": true, "sqrtf": true}
-
-// footprintOf returns the objects that an lvalue may designate.
-func footprintOf(e syntax.Expr) footprint {
-	for {
-		switch part := syntax.Selected(e).(type) {
-		case *syntax.Ident:
-			return symbolFootprint(part.Symbol)
-		case *syntax.Member:
-			if part.Arrow {
-				return pointedObjects
-			}
-			e = part.X
-		case *syntax.Index:
-			if part.X.Info().Type.Kind != types.Array {
-				return pointedObjects
-			}
-			e = part.X
-		default:
-			return pointedObjects
-		}
-	}
 }
 
 // A group is the operands of one operator, call or initialiser.
@@ -209,7 +132,7 @@ func (f *function) insertMarks() {
 		b.Values = append(b.Values, old[copied:]...)
 	}
 	for _, variable := range f.variables {
-		if symbolFootprint(variable)&f.watched != 0 {
+		if variableFootprint(variable)&f.watched != 0 {
 			f.locals[variable.ID].slot.Source.InMemory = true
 		}
 	}

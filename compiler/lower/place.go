@@ -29,7 +29,7 @@ type tail struct {
 // place evaluates an lvalue, a function designator, or a struct or union value.
 func (f *function) place(e syntax.Expr) place {
 	e = syntax.Selected(e)
-	p := place{footprint: pointedObjects}
+	var p place
 	switch e := e.(type) {
 	case *syntax.Ident:
 		f.pos = e.At
@@ -51,16 +51,19 @@ func (f *function) place(e syntax.Expr) place {
 		f.pos = e.At
 		p.address = f.dereference(pointer, e.Type)
 	default:
-		p = place{address: f.natural(e), footprint: pointedObjects, automatic: true}
+		p = place{address: f.natural(e), automatic: true}
 	}
-	if p.t = e.Info().Type; f.roots != nil {
+	if p.t = e.Info().Type; f.Checked {
+		p.footprint = footprintOf(e)
+	}
+	if f.roots != nil {
 		p.root = rootOf(e)
 	}
 	return p
 }
 
 func (f *function) variable(s *syntax.Symbol) place {
-	p := place{footprint: symbolFootprint(s)}
+	var p place
 	if s.Duration != syntax.AutomaticDuration {
 		p.address = f.symbolAddress(f.symbol(s))
 		return p
@@ -91,7 +94,7 @@ func (f *function) member(e *syntax.Member) place {
 		record = record.Decay().Elem
 		pointer := f.value(e.X)
 		f.pos = e.At
-		p = place{address: f.dereference(pointer, record), footprint: pointedObjects}
+		p = place{address: f.dereference(pointer, record)}
 	} else {
 		p = f.place(e.X)
 		f.pos = e.At
@@ -130,7 +133,7 @@ func (f *function) element(e *syntax.Index) place {
 	array := base.Info().Type
 	if !hasLength(array) {
 		pointer := f.pointerSum(base, index, syntax.Add, e.At)
-		return place{address: f.dereference(pointer, e.Type), footprint: pointedObjects}
+		return place{address: f.dereference(pointer, e.Type)}
 	}
 	// Indexing an array directly keeps what is known of its place.
 	group := f.beginGroup(ir.Interleaved, e.At)

@@ -1,6 +1,9 @@
 package interp
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/types"
+)
 
 // A register is an index into a frame. An I32 in one is sign-extended, an F32
 // is its bits, and an FLong takes two.
@@ -129,7 +132,10 @@ type slot struct {
 	flag     register // says whether a scalar was written; zeroRegister if it always is
 	scalar   bool
 	layout   *layout
-	spare    []*object
+	// While decoding: the type that the pointer in it was last checked for, and when.
+	expected   *types.Type
+	expectedIn int32
+	spare      []*object
 }
 
 type callSite struct {

@@ -19,7 +19,8 @@ type decoder struct {
 	// A stretch is a run of code in which no slot dies. liveIn holds the last in which each had its address.
 	stretch   int32
 	liveIn    []int32
-	blockCode int // where the current block's code starts
+	epoch     int32 // counts the runs of code in which no object at all dies
+	blockCode int   // where the current block's code starts
 }
 
 type valueInfo struct {
@@ -194,7 +195,7 @@ func (d *decoder) placeLongLived() {
 }
 
 func (d *decoder) block(b *ir.Block) {
-	d.blockCode, d.stretch = len(d.f.code), d.stretch+1
+	d.blockCode, d.stretch, d.epoch = len(d.f.code), d.stretch+1, d.epoch+1
 	d.starts[b.ID] = int32(d.blockCode)
 	d.findForwardedLoads(b)
 	for _, v := range b.Values[:len(b.Values)-1] {

@@ -24,7 +24,7 @@ import (
 
 // The limits that apply where Options leaves them zero.
 const (
-	DefaultSteps  = 5_000_000_000
+	DefaultSteps  = 15_000_000_000
 	DefaultMemory = 256 << 20
 	DefaultOutput = 64 << 20
 )

@@ -65,6 +65,11 @@ func (d *decoder) value(v *ir.Value) {
 		d.selectStore(v)
 	case ir.Call:
 		d.selectCall(v)
+	case ir.Expect:
+		d.selectExpect(v)
+	case ir.StackRestore:
+		d.epoch++
+		d.emit(v, d.operation(v))
 	case ir.Leave:
 		d.selectLeave(v)
 	default:
@@ -113,10 +118,6 @@ func (d *decoder) operation(v *ir.Value) instruction {
 		in.op, in.size = extensions[v.Op].op, extensions[v.Op].bits
 	case v.Op == ir.Element:
 		in.op = opElement
-	case v.Op == ir.Expect:
-		t := v.Aux.(*ir.CType).Type
-		in.op, in.c = opExpect, int32(len(d.f.expectations))
-		d.f.expectations = append(d.f.expectations, expectation{t: t, size: d.model.Sizeof(t)})
 	case v.Op == ir.Index && v.Int == 1 && v.Has(ir.Signed):
 		in.op = opIndex
 	}
@@ -187,6 +188,7 @@ func (d *decoder) selectStore(v *ir.Value) {
 		d.emit(v, in)
 		return
 	}
+	s.expected = nil
 	if last := d.justComputed(stored); last != nil && stored.Op != ir.SlotAddr {
 		last.d = s.register
 	} else {
@@ -197,7 +199,22 @@ func (d *decoder) selectStore(v *ir.Value) {
 	}
 }
 
+// selectExpect leaves out the check of a pointer variable that has just passed it.
+func (d *decoder) selectExpect(v *ir.Value) {
+	t, pointer := v.Aux.(*ir.CType).Type, v.Args[0]
+	if d.info[pointer.ID].forwarded {
+		s := d.scalarSlot(pointer.Args[0])
+		if s.expected == t && s.expectedIn == d.epoch {
+			return
+		}
+		s.expected, s.expectedIn = t, d.epoch
+	}
+	d.emit(v, instruction{op: opExpect, d: sinkRegister, a: d.operand(pointer), c: int32(len(d.f.expectations))})
+	d.f.expectations = append(d.f.expectations, expectation{t: t, size: d.model.Sizeof(t)})
+}
+
 func (d *decoder) selectCall(v *ir.Value) {
+	d.epoch++
 	count := len(v.Aux.(*ir.Signature).Params)
 	site := callSite{args: make([]register, count)}
 	for i := range site.args {
@@ -233,7 +250,7 @@ func (d *decoder) selectLeave(v *ir.Value) {
 		d.f.scopes = map[*ir.Scope][]*slot{}
 	}
 	d.f.scopes[scope] = slots
-	d.stretch++
+	d.stretch, d.epoch = d.stretch+1, d.epoch+1
 	d.emit(v, instruction{op: opOther, d: sinkRegister})
 }
 
