@@ -37,7 +37,7 @@ const bytesPerToken = 2
 // Standard is an edition of the language.
 type Standard uint8
 
-// The editions. They differ in __STDC_VERSION__ only.
+// The editions. They differ in __STDC_VERSION__, and C89 leaves the name restrict to the program.
 const (
 	C11 Standard = iota
 	C89
@@ -147,6 +147,9 @@ func preprocess(name, text string, options Options) *preprocessor {
 	p := &preprocessor{Unit: &Unit{Set: new(source.Set), Names: newNames()}, options: options}
 	if !options.Strict {
 		p.Names.kinds[namePlainAsm], p.Names.kinds[namePlainTypeof] = Asm, Typeof
+	}
+	if options.Standard == C89 {
+		p.Names.kinds[Restrict] = Identifier
 	}
 	end := p.run(name, text)
 	p.Tokens = append(p.Tokens, Token{Pos: end, Flags: LineStart})
