@@ -26,7 +26,8 @@ type libc struct {
 type libraryFunc struct {
 	// signature is a letter for the result, a colon, and a letter for each
 	// parameter: v void, i int, l long or size_t, q long long, p pointer, f float,
-	// d double, D long double, a va_list. A last dot stands for more arguments.
+	// d double, D long double, a va_list, s a struct of two like the first
+	// parameter. A last dot stands for more arguments.
 	signature string
 	run       func(m *machine, args []argument) softfloat.Bits
 }
@@ -65,7 +66,7 @@ func (m *machine) letterType(letter byte) ir.Type {
 	case letter == 'D' && m.model.LongDoubleSize == 8:
 		return ir.F64
 	}
-	return [...]ir.Type{ir.Void, ir.I32, ir.I64, ir.I64, ir.Ptr, ir.Ptr, ir.F32, ir.F64, ir.FLong}[strings.IndexByte("vilqpafdD", letter)]
+	return [...]ir.Type{ir.Void, ir.I32, ir.I64, ir.I64, ir.Ptr, ir.Ptr, ir.Ptr, ir.F32, ir.F64, ir.FLong}[strings.IndexByte("vilqpasfdD", letter)]
 }
 
 func (m *machine) verifyLibraryCall(callee *function, sig *ir.Signature) {
@@ -77,7 +78,7 @@ func (m *machine) verifyLibraryCall(callee *function, sig *ir.Signature) {
 	}
 	if m.checked {
 		declared := sig.Source.Func.Signature
-		matches = matches && sig.Result.Type == m.letterType(result[0]) && sig.Result.Shape == nil &&
+		matches = matches && sig.Result.Type == m.letterType(result[0]) && (sig.Result.Shape != nil) == (result == "s") &&
 			declared.Variadic == variadic
 	}
 	if !matches {
@@ -96,6 +97,13 @@ func (m *machine) callLibrary(fn *libraryFunc, in *instruction, site *callSite, 
 	t := m.libc.resultTaint
 	m.libc.running, m.libc.resultTaint = false, 0
 	if m.jumped {
+		return
+	}
+	if sig.Result.Shape != nil {
+		size := args[0].passed.Type.Mem().Size()
+		pair := m.spanAt(m.frame.registers[site.result], 2*size, "write")
+		pair.put(pair.offset, size, result.Lo)
+		pair.put(pair.offset+size, size, result.Hi)
 		return
 	}
 	if sig.Result.Type == ir.I32 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/softfloat"
 	"github.com/diffcc/diffcc/compiler/types"
 )
 
@@ -49,6 +50,10 @@ func stdlibFunctions() map[string]*libraryFunc {
 		"labs":    giving("l:l", (*machine).absolute),
 		"llabs":   giving("q:q", (*machine).absolute),
 		"imaxabs": giving("q:q", (*machine).absolute),
+		"div":     {"s:ii", (*machine).divide},
+		"ldiv":    {"s:ll", (*machine).divide},
+		"lldiv":   {"s:qq", (*machine).divide},
+		"imaxdiv": {"s:qq", (*machine).divide},
 		"exit":    exit,
 		"_Exit":   exitAtOnce,
 		"_exit":   exitAtOnce,
@@ -80,11 +85,21 @@ func (m *machine) exit(status int) {
 
 func (m *machine) absolute(a []argument) uint64 {
 	x := int64(a[0].bits)
-	if x == -1<<(8*a[0].passed.Type.Mem().Size()-1) && m.checked {
+	if a[0].isMinimum() && m.checked {
 		m.undefined(fmt.Sprintf("the absolute value of %d overflows", x))
 	}
 	return uint64(max(x, -x))
 }
+
+func (m *machine) divide(a []argument) softfloat.Bits {
+	x, y := int64(a[0].bits), int64(a[1].bits)
+	if y == 0 || y == -1 && a[0].isMinimum() {
+		m.undefined(fmt.Sprintf("the quotient of %d and %d cannot be represented", x, y))
+	}
+	return softfloat.Bits{Lo: uint64(x / y), Hi: uint64(x % y)}
+}
+
+func (a argument) isMinimum() bool { return int64(a.bits) == -1<<(8*a.passed.Type.Mem().Size()-1) }
 
 func (m *machine) allocateHeap(size, align int64) *object {
 	o := m.allocate("allocated memory", size, align, nil)

@@ -2,7 +2,12 @@ package interp
 
 import (
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"math"
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/ir"
 )
 
 const unbounded = math.MaxInt64
@@ -66,6 +71,16 @@ func stringFunctions() map[string]*libraryFunc {
 			found := a[0].bits + m.prefix(a[0].bits, a[1].bits, false)
 			return found * flag(len(m.boundedText(found, 1)) > 0)
 		}),
+		"wcslen": giving("l:p", func(m *machine, a []argument) uint64 { return uint64(len(m.wideText(a[0].bits, unbounded))) }),
+		"wcscmp": giving("i:pp", func(m *machine, a []argument) uint64 {
+			return m.onlySign(slices.Compare(m.wideText(a[0].bits, unbounded), m.wideText(a[1].bits, unbounded)))
+		}),
+		"strerror": giving("p:i", func(m *machine, a []argument) uint64 {
+			m.note(ir.ChoiceLibrary, "each C library words its error messages differently")
+			message, _ := m.singleton("an error message", 32)
+			m.writeText(message.address, message.size, 0, fmt.Appendf(nil, "Error %d", int32(a[0].bits)))
+			return message.address
+		}),
 		"strtok": giving("p:pp", (*machine).nextToken),
 	}
 }
@@ -125,6 +140,18 @@ func (m *machine) text(pointer uint64) []byte { return m.boundedText(pointer, un
 
 func (m *machine) boundedText(pointer uint64, limit int64) []byte {
 	text, _ := m.scan(pointer, limit, 0)
+	return text
+}
+
+// wideText returns at most limit characters of a wide string.
+func (m *machine) wideText(pointer uint64, limit int64) (text []rune) {
+	for ; int64(len(text)) < limit; pointer += 4 {
+		c := rune(binary.LittleEndian.Uint32(m.inspect(m.spanAt(pointer, 4, "read"))))
+		if c == 0 {
+			break
+		}
+		text = append(text, c)
+	}
 	return text
 }
 

@@ -3,8 +3,10 @@ package interp
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/softfloat"
@@ -115,10 +117,11 @@ func (f *formatter) convert() {
 	if f.alternate && (!numeric || strings.IndexByte("diu", f.verb) >= 0) || f.zeroPad && !numeric || f.precision >= 0 && !numeric && f.verb != 's' {
 		f.invalid()
 	}
-	if f.length == "l" && (f.verb == 'c' || f.verb == 's') || strings.IndexByte("$'m", f.verb) >= 0 {
+	if strings.IndexByte("$'m", f.verb) >= 0 {
 		f.unsupported(fmt.Sprintf("%q in a format is beyond the interpreter's printf", f.conversion.text))
 	}
-	if f.length != "" && !numeric && f.verb != 'n' {
+	wide := f.length == "l" && (f.verb == 'c' || f.verb == 's')
+	if f.length != "" && !numeric && !wide && f.verb != 'n' {
 		f.invalid()
 	}
 	switch f.verb {
@@ -126,14 +129,8 @@ func (f *formatter) convert() {
 		f.integer()
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
 		f.floating()
-	case 'c':
-		f.pad("", []byte{byte(f.take(types.Basic(types.Int)).bits)})
-	case 's':
-		limit := int64(unbounded)
-		if f.precision >= 0 {
-			limit = int64(f.precision)
-		}
-		f.pad("", f.readText(f.take(types.PointerTo(types.Basic(types.Char))).bits, limit))
+	case 'c', 's':
+		f.pad("", f.characters(wide))
 	case 'p':
 		f.pointer()
 	case 'n':
@@ -147,6 +144,29 @@ func (f *formatter) convert() {
 	default:
 		f.invalid()
 	}
+}
+
+// characters returns the text of %c or %s.
+func (f *formatter) characters(wide bool) []byte {
+	limit := int64(unbounded)
+	if f.precision >= 0 {
+		limit = int64(f.precision)
+	}
+	var text []rune
+	switch {
+	case f.verb == 'c':
+		if text = []rune{rune(f.take(types.Basic(types.Int)).bits)}; !wide {
+			return []byte{byte(text[0])}
+		}
+	case wide:
+		text = f.wideText(f.take(types.PointerTo(f.model.WcharT)).bits, limit)
+	default:
+		return f.readText(f.take(types.PointerTo(types.Basic(types.Char))).bits, limit)
+	}
+	if slices.ContainsFunc(text, func(c rune) bool { return uint32(c) > unicode.MaxASCII }) {
+		f.unsupported("the interpreter's printf has no locale in which to print a wide character beyond ASCII")
+	}
+	return []byte(string(text))
 }
 
 // pad writes a field of the conversion's width.
