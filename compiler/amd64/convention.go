@@ -29,6 +29,7 @@ type place struct {
 	size, align int64
 	classes     [2]class // the first is classMemory or classX87 if the whole is
 	regs        [2]mach.Reg
+	leaves      []ir.Leaf // of an aggregate
 	onStack     bool
 	offset      int64
 }
@@ -50,7 +51,9 @@ func classify(passed ir.Passed) place {
 		scalar := [...]ir.Leaf{{Mem: passed.Type.Mem()}}
 		return classifyLeaves(size, size, scalar[:min(size, 1)])
 	}
-	return classifyLeaves(shape.Size, shape.Align, shape.Leaves)
+	p := classifyLeaves(shape.Size, shape.Align, shape.Leaves)
+	p.leaves = shape.Leaves
+	return p
 }
 
 func classifyLeaves(size, align int64, leaves []ir.Leaf) place {
@@ -158,18 +161,54 @@ func (p *place) eachPiece(i int, visit func(mem ir.Mem, offset int64)) {
 	}
 }
 
-// loadEightbytes loads the parts of an aggregate that go in registers.
+// eachMember splits eightbyte i at its members instead, if they are few and fill it from its start.
+func (p *place) eachMember(i int, visit func(mem ir.Mem, offset int64)) {
+	const mostMembers = 4
+	var members []ir.Leaf
+	var end int64
+	for _, leaf := range p.leaves {
+		if leaf.Offset/8 != int64(i) {
+			continue
+		}
+		if leaf.Offset %= 8; leaf.Offset < end || len(members) == mostMembers || len(members) == 0 && leaf.Offset > 0 || leaf.Mem == ir.MemFLong {
+			members = nil
+			break
+		}
+		if end = leaf.Offset + leaf.Mem.Size(); p.classes[i] == classInteger {
+			leaf.Mem = chunks[leaf.Mem.Size()]
+		}
+		members = append(members, leaf)
+	}
+	if members == nil {
+		p.eachPiece(i, visit)
+	}
+	for _, leaf := range members {
+		visit(leaf.Mem, leaf.Offset)
+	}
+}
+
+// loadEightbytes loads the parts of an aggregate that go in registers. A local
+// one was likely just written member by member, and a wider load would stall.
 func (t *target) loadEightbytes(p *place, memory operand) (regs [2]mach.Reg) {
+	split := p.eachPiece
+	if t.Optimise && memory.mode == modeSlot {
+		split = p.eachMember
+	}
 	for i, c := range p.classes {
 		if c == noClass {
 			continue
 		}
-		p.eachPiece(i, func(mem ir.Mem, offset int64) {
-			piece := t.loadTemp(mem, memory.plus(8*int64(i)+offset))
-			if offset > 0 {
-				piece = t.compute(opOr, 8, t.compute(opShl, 8, piece, immediate(8*offset)), register(regs[i]))
+		split(i, func(mem ir.Mem, offset int64) {
+			piece, low := t.loadTemp(mem, memory.plus(8*int64(i)+offset)), regs[i]
+			switch {
+			case offset == 0:
+				regs[i] = piece
+			case c == classSSE:
+				regs[i] = t.Temp(ir.F64)
+				t.emit(opInterleave, 16, regs[i], low, register(piece))
+			default:
+				regs[i] = t.compute(opOr, 8, t.compute(opShl, 8, piece, immediate(8*offset)), register(low))
 			}
-			regs[i] = piece
 		})
 	}
 	return regs

@@ -22,9 +22,7 @@ func (t *target) floatBinary(v *ir.Value, r *rule) {
 		t.binary(v, r)
 		return
 	}
-	t.push(v.Args[0])
-	t.push(v.Args[1])
-	t.Emit(mach.Inst{Op: r.other})
+	t.pushResult(v, 0)
 	t.pop(v.Type, t.Def(v))
 }
 
@@ -80,17 +78,12 @@ func (t *target) floatToFloat(v *ir.Value, _ *rule) {
 }
 
 func (t *target) signedToFloat(v *ir.Value, _ *rule) {
-	x := v.Args[0]
-	switch {
-	case v.Type != ir.FLong:
+	if x := v.Args[0]; v.Type == ir.FLong {
+		t.pushSigned(x)
+		t.pop(v.Type, t.Def(v))
+	} else {
 		t.emit(floats[v.Type].fromInt, sizeOf(x.Type), t.Def(v), mach.NoReg, t.source(x))
-		return
-	case x.Type == ir.I32:
-		t.pushInteger(t.compute(opMovS32, 8, mach.NoReg, t.source(x)))
-	default:
-		t.pushInteger(t.Use(x))
 	}
-	t.pop(v.Type, t.Def(v))
 }
 
 func (t *target) unsignedToFloat(v *ir.Value, _ *rule) {
@@ -169,14 +162,48 @@ func (t *target) scratchSlot() operand {
 	return memoryIn(modeSlot, t.scratch-1)
 }
 
+// x87Operations are those on long double.
+var x87Operations = [ir.NumOps]mach.Op{ir.FAdd: opX87Add, ir.FSub: opX87Sub, ir.FMul: opX87Mul, ir.FDiv: opX87Div}
+
 // push puts a floating value on the x87 stack.
-func (t *target) push(v *ir.Value) {
+func (t *target) push(v *ir.Value) { t.pushTree(v, 0) }
+
+func (t *target) pushResult(v *ir.Value, depth int) {
+	t.pushTree(v.Args[0], depth+1)
+	t.pushTree(v.Args[1], depth+1)
+	t.Emit(mach.Inst{Op: x87Operations[v.Op]})
+}
+
+// pushTree computes on the stack what nothing else uses. The stack has eight
+// registers, and a comparison may hold one already.
+func (t *target) pushTree(v *ir.Value, depth int) {
+	const mostDepth = 6
+	if v.Type == ir.FLong && t.Uses(v) == 1 && t.CanFold(v) && depth < mostDepth {
+		switch {
+		case x87Operations[v.Op] != mach.Nop:
+			t.pushResult(v, depth)
+			return
+		case v.Op == ir.SToF:
+			t.pushSigned(v.Args[0])
+			return
+		case v.Op == ir.FConv:
+			v = v.Args[0]
+		}
+	}
 	memory := t.source(v)
 	if memory.form == formRR {
 		t.store(v.Type.Mem(), t.scratchSlot(), memory)
 		memory = t.scratchSlot()
 	}
 	t.Emit(onMemory(floats[v.Type].x87Load, 0, memory, operand{}, memory.effects))
+}
+
+func (t *target) pushSigned(x *ir.Value) {
+	if x.Type == ir.I32 {
+		t.pushInteger(t.compute(opMovS32, 8, mach.NoReg, t.source(x)))
+	} else {
+		t.pushInteger(t.Use(x))
+	}
 }
 
 func (t *target) pushInteger(r mach.Reg) {
@@ -187,7 +214,14 @@ func (t *target) pushInteger(r mach.Reg) {
 // pop rounds the top of the x87 stack to a floating type, into dst.
 func (t *target) pop(typ ir.Type, dst mach.Reg) {
 	t.Emit(onMemory(floats[typ].x87Store, 0, t.scratchSlot(), operand{}, mach.Stores))
-	t.load(typ.Mem(), dst, t.scratchSlot())
+	if typ != ir.FLong {
+		t.load(typ.Mem(), dst, t.scratchSlot())
+		return
+	}
+	// The store comes in two parts, and one load across both would stall.
+	in := instruction(opInsertWord, 4, dst, t.loadTemp(ir.MemF64, t.scratchSlot()), t.scratchSlot().plus(8))
+	in.Form, in.Imm = formRMI, 4
+	t.Emit(in)
 }
 
 func (t *target) popInteger(typ ir.Type, dst mach.Reg) {

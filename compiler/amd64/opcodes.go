@@ -59,6 +59,8 @@ const (
 	opFXor
 	opFAnd
 	opFCmp
+	opInterleave
+	opInsertWord
 	opIntToSingle
 	opIntToDouble
 	opSingleToInt
@@ -274,6 +276,8 @@ var opcodes = [numOps]opcode{
 	opFXor:        {name: "xorps", traits: mach.Tied | mach.Commutative, load: 0x0F57},
 	opFAnd:        {name: "andps", traits: mach.Tied | mach.Commutative, load: 0x0F54},
 	opFCmp:        {name: "ucomi", traits: mach.WritesFlags, latency: 3, sizing: sizeCompare, load: 0x0F2E},
+	opInterleave:  {name: "unpcklps", traits: mach.Tied, load: 0x0F14},
+	opInsertWord:  {name: "pinsrw", traits: mach.Tied, prefix: 0x66, imm8: 0x0FC4},
 
 	opIntToSingle:    {name: "cvtsi2ss", latency: 5, sizing: sizeInteger, prefix: 0xF3, load: 0x0F2A},
 	opIntToDouble:    {name: "cvtsi2sd", latency: 5, sizing: sizeInteger, prefix: 0xF2, load: 0x0F2A},

@@ -14,6 +14,7 @@ func (t *target) Peephole(f *mach.Func) {
 		out := t.out[:0]
 		for i := range b.Insts {
 			if in := &b.Insts[i]; in.Op != mach.Nop {
+				forwardStore(out, in)
 				out = appendReal(breakFalseDependence(out, in), in)
 			}
 		}
@@ -53,7 +54,7 @@ func fold(in, fetch *mach.Inst) bool {
 		return true
 	case fetch.Op == opMovFloat && row.sizing >= sizeScalar && in.Size == fetch.Size:
 		memory = constantIn(fetch.Mode, fetch.Ref)
-	case fetch.Op != mach.Reload || in.Op == opBitsToFloat:
+	case fetch.Op != mach.Reload || in.Op == opBitsToFloat || in.Op == opInterleave:
 		return false
 	}
 	x, y := in.Src[0], in.Src[rightReg]
@@ -75,6 +76,41 @@ func fold(in, fetch *mach.Inst) bool {
 		return false
 	}
 	return true
+}
+
+// inPlainSlot reports whether the memory that in touches is a fixed part of a slot.
+func inPlainSlot(in *mach.Inst) bool {
+	return in.Mode == modeSlot && in.Src[indexReg] == mach.NoReg && in.Effects&mach.Volatile == 0
+}
+
+// forwardStore makes a load read the register that was just stored there. The
+// calling convention makes such pairs, which the optimiser never sees.
+func forwardStore(before []mach.Inst, load *mach.Inst) {
+	if load.Op != opMov && load.Op != opMovFloat || load.Form != formRM || !inPlainSlot(load) {
+		return
+	}
+	const reach = 8
+	var changed mach.RegSet
+	for i := len(before) - 1; i >= max(len(before)-reach, 0); i-- {
+		in := &before[i]
+		changed |= machine.Writes(in)
+		switch stored := in.Src[rightReg]; {
+		case machine.Is(in, mach.Barrier):
+			return
+		case in.Effects&mach.Stores == 0:
+		case !inPlainSlot(in):
+			return
+		case in.Ref != load.Ref || in.Disp >= load.Disp+int32(load.Size) || load.Disp >= in.Disp+int32(in.Size):
+		case in.Op != load.Op || in.Form != formMR || in.Disp != load.Disp || in.Size < load.Size || changed.Has(stored):
+			return
+		case load.Op == opMov:
+			*load = instruction(opMov, load.Size, load.Dst, mach.NoReg, register(stored))
+			return
+		default:
+			*load = copyRegister(load.Dst, stored)
+			return
+		}
+	}
 }
 
 // breakFalseDependence clears the result of a conversion first. The conversion

@@ -8,7 +8,7 @@ import (
 )
 
 // rule says how an operation is selected: by which pattern, and with which
-// opcodes. Operations on long double have a table of their own.
+// opcodes. Arithmetic on long double has a table of its own.
 type rule struct {
 	pattern   func(*target, *ir.Value, *rule)
 	op, other mach.Op
@@ -55,10 +55,10 @@ var rules = [ir.NumOps]rule{
 	ir.FLt: {pattern: (*target).truth}, ir.FLe: {pattern: (*target).truth},
 	ir.Select: {pattern: (*target).choose},
 
-	ir.FAdd:  {pattern: (*target).floatBinary, op: opFAdd, other: opX87Add},
-	ir.FSub:  {pattern: (*target).floatBinary, op: opFSub, other: opX87Sub},
-	ir.FMul:  {pattern: (*target).floatBinary, op: opFMul, other: opX87Mul},
-	ir.FDiv:  {pattern: (*target).floatBinary, op: opFDiv, other: opX87Div},
+	ir.FAdd:  {pattern: (*target).floatBinary, op: opFAdd},
+	ir.FSub:  {pattern: (*target).floatBinary, op: opFSub},
+	ir.FMul:  {pattern: (*target).floatBinary, op: opFMul},
+	ir.FDiv:  {pattern: (*target).floatBinary, op: opFDiv},
 	ir.FNeg:  {pattern: (*target).changeSign, op: opFXor},
 	ir.FAbs:  {pattern: (*target).changeSign, op: opFAnd},
 	ir.FSqrt: {pattern: (*target).inPlaceFloat, op: opFSqrt},
@@ -124,6 +124,8 @@ func (t *target) add(v *ir.Value, r *rule) {
 		s.base = t.peelConstants(&s, v.Args[0], 0)
 		if scale := t.scaleOf(s.base); scale != 0 && t.Uses(s.base) == 1 {
 			s.base, s.index, s.scale = nil, s.base.Args[0], scale
+		} else if x := s.base; x.Op == ir.Mul && x.Args[1].Op == ir.Const && isLeaFactor(x.Args[1].Int) && t.Uses(x) == 1 && t.CanFold(x) {
+			s.base, s.index, s.scale = x.Args[0], x.Args[0], log2(uint64(x.Args[1].Int-1))
 		} else if isAddition(s.base) && t.Uses(s.base) == 1 && t.CanFold(s.base) && t.suitsLea(s.base) {
 			t.matchAddition(&s, s.base)
 		}
@@ -165,7 +167,7 @@ func (t *target) multiply(v *ir.Value, r *rule) {
 	switch odd := n >> shift; {
 	case odd == 1:
 		t.emit(opShl, size, t.Def(v), t.Use(x), immediate(int64(shift)))
-	case odd == 3 || odd == 5 || odd == 9:
+	case isLeaFactor(odd):
 		base := t.Use(x)
 		scaled := operand{form: formRM, reg: base, index: base, scale: log2(uint64(odd - 1))}
 		if shift == 0 {
@@ -183,6 +185,8 @@ func (t *target) multiply(v *ir.Value, r *rule) {
 		t.Emit(in)
 	}
 }
+
+func isLeaFactor(n int64) bool { return n == 3 || n == 5 || n == 9 }
 
 func (t *target) and(v *ir.Value, r *rule) {
 	x, y := t.operands(v)
