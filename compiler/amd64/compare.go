@@ -183,7 +183,18 @@ func (t *target) moveFloatIf(cond, size uint8, dst, yes, no mach.Reg) {
 
 // extreme selects a minimum or maximum: y if x compares to it by the rule's condition.
 func (t *target) extreme(v *ir.Value, r *rule) {
-	size, x, y := sizeOf(v.Type), t.Use(v.Args[0]), t.Use(v.Args[1])
+	size, first, second := sizeOf(v.Type), v.Args[0], v.Args[1]
+	if first.Op == ir.Neg {
+		first, second = second, first
+	}
+	x := t.Use(first)
+	if v.Op == ir.SMax && second.Op == ir.Neg && second.Args[0] == first && t.CanFold(second) {
+		negated := t.Temp(v.Type)
+		t.emitUnary(opNeg, size, negated, x) // which compares zero with x
+		t.moveIf(condL, size, t.Def(v), x, negated)
+		return
+	}
+	y := t.Use(second)
 	t.emit(opCmp, size, mach.NoReg, x, register(y))
 	t.moveIf(r.cond, size, t.Def(v), y, x)
 }

@@ -319,7 +319,12 @@ func (*target) Alias(v *ir.Value) *ir.Value {
 // isClean reports whether the register of the I32 v has a zero upper half,
 // as any 32-bit instruction leaves it. PhiArgument sees to that for phis.
 func isClean(v *ir.Value) bool {
-	return v.Op != ir.Move && v.Op != ir.Trunc && v.Op != ir.Param && v.Op != ir.Call && v.Op != ir.FToU
+	if v.Op == ir.Trunc {
+		x := v.Args[0]
+		return x.Op == ir.UShr && x.Args[1].Op == ir.Const && x.Args[1].Int&63 >= 32 ||
+			x.Op == ir.And && x.Args[1].Op == ir.Const && uint64(x.Args[1].Int) <= math.MaxUint32
+	}
+	return v.Op != ir.Move && v.Op != ir.Param && v.Op != ir.Call && v.Op != ir.FToU
 }
 
 // isSmall reports whether the I32 v is clean and not negative.

@@ -118,6 +118,10 @@ func (t *target) binary(v *ir.Value, r *rule) {
 
 // add uses lea where that does more than one addition's work.
 func (t *target) add(v *ir.Value, r *rule) {
+	if y := v.Args[1]; y.Op == ir.Neg && t.CanFold(y) {
+		t.emit(opSub, sizeOf(v.Type), t.Def(v), t.Use(v.Args[0]), t.source(y.Args[0]))
+		return
+	}
 	var s sum
 	if n, ok := immediateOf(v.Args[1]); ok && n > -mostDisp && n < mostDisp {
 		s.disp = n

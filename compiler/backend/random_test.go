@@ -347,6 +347,8 @@ func (g *irGenerator) arithmetic(t ir.Type, depth int) *ir.Value {
 	switch {
 	case op == ir.Clz || op == ir.Ctz:
 		return g.add(op, t, g.add(ir.Or, t, x, g.integer(t, 256)))
+	case op == ir.SMax && g.IntN(2) == 0:
+		return g.add(op, t, x, g.add(ir.Neg, t, x))
 	case op.Arity() == 1:
 		return g.add(op, t, x)
 	case op.Traps():

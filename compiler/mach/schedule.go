@@ -49,9 +49,9 @@ type scheduleUnit struct {
 }
 
 type scheduleReg struct {
-	block, inst int32 // 1 + the block of its definition, and where
-	wantedIn    int32 // 1 + the block in which a placed unit reads it
-	nextOf      Reg   // the phi whose next value it is
+	block, inst     int32 // 1 + the block of its definition, and where
+	wantedIn        int32 // 1 + the block in which a placed unit reads it
+	isPhi, feedsPhi bool
 }
 
 const (
@@ -70,8 +70,9 @@ func (s *Scheduler) Run(f *Func) {
 	s.f, s.regs = f, Cleared(s.regs, len(f.Regs))
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
+			s.regs[phi.Dst].isPhi = true
 			for _, arg := range phi.Args {
-				s.regs[arg].nextOf = phi.Dst
+				s.regs[arg].feedsPhi = true
 			}
 		}
 	}
@@ -202,7 +203,7 @@ func (s *Scheduler) pick(b *Block, cycle, live int32) int {
 	best, stalled := len(s.ready)-1, live <= plentiful
 	for i, start := range slices.Backward(s.ready) {
 		in := &b.Insts[start]
-		if phi := s.regs[in.Dst].nextOf; phi != NoReg && s.updatesOnly(b, in, phi) {
+		if s.regs[in.Dst].feedsPhi && s.updatesPhi(b, in) {
 			return i
 		}
 		if stalled && s.units[start].readyAt <= cycle {
@@ -212,14 +213,16 @@ func (s *Scheduler) pick(b *Block, cycle, live int32) int {
 	return best
 }
 
-// updatesOnly reports whether in reads the phi, and nothing that sinking it would keep alive.
-func (s *Scheduler) updatesOnly(b *Block, in *Inst, phi Reg) bool {
+// updatesPhi reports whether in reads a phi, and nothing that sinking it would keep alive.
+func (s *Scheduler) updatesPhi(b *Block, in *Inst) (readsPhi bool) {
 	for _, r := range &in.Src {
-		if reg := &s.regs[r]; r.IsVirtual() && reg.block == b.Index+1 && reg.wantedIn != b.Index+1 {
+		reg := &s.regs[r]
+		if r.IsVirtual() && reg.block == b.Index+1 && reg.wantedIn != b.Index+1 {
 			return false
 		}
+		readsPhi = readsPhi || reg.isPhi
 	}
-	return slices.Contains(in.Src[:], phi)
+	return readsPhi && in.Effects == 0
 }
 
 // track returns by how much placing insts changes the number of live temporaries.
