@@ -49,11 +49,12 @@ var irPasses = numbered([]irPass{
 	{name: "thread", level: 2, function: opt.ThreadJumps},
 	{name: "ranges", level: 2, function: opt.UseRanges},
 	{name: "cfg", level: 2, function: opt.TidyBlocks},
+	{name: "conditions", level: 2, function: opt.MergeConditions},
+	{name: "hoist", level: 2, function: opt.HoistCommonCode},
 	{name: "if-convert", level: 2, function: opt.ConvertBranches},
 
 	// Loops.
 	{name: "rotate", level: 2, function: opt.RotateLoops},
-	{name: "simplify", level: 2, function: opt.Simplify},
 	{name: "unroll", level: 2, function: opt.UnrollLoops},
 	{name: "sccp", level: 2, function: opt.PropagateConstants},
 	{name: "simplify", level: 2, function: opt.Simplify},
@@ -61,7 +62,6 @@ var irPasses = numbered([]irPass{
 	{name: "gvn", level: 2, function: opt.NumberValues},
 	{name: "licm", level: 2, function: opt.HoistInvariants},
 	{name: "loads", level: 2, function: opt.RemoveLoads},
-	{name: "copies", level: 2, function: opt.PropagateCopies},
 	{name: "simplify", level: 2, function: opt.Simplify},
 	{name: "dce", level: 2, function: opt.RemoveDeadCode},
 	{name: "cfg", level: 2, function: opt.TidyBlocks},

@@ -5,7 +5,7 @@ package ir
 // less than finding them again, so no pass has to say what it has changed.
 type Analyses struct {
 	graph []graphEntry // each block, followed by its successors
-	dom   *DomTree
+	dom   DomTree
 	loops *LoopNest
 }
 
@@ -15,10 +15,11 @@ type graphEntry struct {
 	succs int32
 }
 
-// Dominators returns the dominator tree of f, which the caller must not change.
+// Dominators returns the dominator tree of f. The next call for another graph overwrites it.
 func (a *Analyses) Dominators(f *Func) *DomTree {
-	if a.dom == nil || !a.describes(f) {
-		a.dom, a.loops, a.graph = f.Dominators(), nil, a.graph[:0]
+	if !a.describes(f) {
+		a.dom.compute(f)
+		a.loops, a.graph = nil, a.graph[:0]
 		for _, b := range f.Blocks {
 			a.graph = append(a.graph, graphEntry{b, b.ID, int32(len(b.Succs))})
 			for _, succ := range b.Succs {
@@ -26,7 +27,7 @@ func (a *Analyses) Dominators(f *Func) *DomTree {
 			}
 		}
 	}
-	return a.dom
+	return &a.dom
 }
 
 // Loops returns the dominator tree of f and its loops.
@@ -34,7 +35,7 @@ func (a *Analyses) Loops(f *Func) (*DomTree, *LoopNest) {
 	if dom := a.Dominators(f); a.loops == nil {
 		a.loops = dom.Loops()
 	}
-	return a.dom, a.loops
+	return &a.dom, a.loops
 }
 
 func (a *Analyses) describes(f *Func) bool {

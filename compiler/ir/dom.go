@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A DomTree is the dominator tree of a function's reachable blocks. It holds
 // until an edge changes.
 type DomTree struct {
@@ -11,6 +13,8 @@ type DomTree struct {
 
 	nodes    []domNode // by BlockID
 	searched []*Block  // in the preorder of the depth-first search
+	lists    []*Block  // the memory of the three orders
+	vertices []vertex
 }
 
 type domNode struct {
@@ -24,11 +28,17 @@ type domNode struct {
 // Dominators computes the dominator tree with the Semi-NCA algorithm
 // (Georgiadis, Tarjan and Werneck, "Finding Dominators in Practice").
 func (f *Func) Dominators() *DomTree {
-	t := &DomTree{nodes: make([]domNode, f.NumBlocks())}
-	vertices := t.search(f)
-	t.findImmediateDominators(vertices)
-	t.number()
+	t := &DomTree{}
+	t.compute(f)
 	return t
+}
+
+// compute reuses the memory of t.
+func (t *DomTree) compute(f *Func) {
+	t.nodes = Table(t.nodes, f.NumBlocks())
+	t.vertices = t.search(f)
+	t.findImmediateDominators(t.vertices)
+	t.number()
 }
 
 // A vertex is a block's working state, indexed by its number in the search.
@@ -41,10 +51,11 @@ type vertex struct {
 // search walks the graph depth first, and fills in Order.
 func (t *DomTree) search(f *Func) []vertex {
 	n := len(f.Blocks)
-	lists := make([]*Block, 3*n)
+	t.lists = Table(t.lists, 3*n)
+	lists := t.lists
 	order, free := lists[:n:n], n
 	t.searched = lists[n : n : 2*n]
-	vertices := make([]vertex, 1, n+1)
+	vertices := append(slices.Grow(t.vertices[:0], n+1), vertex{})
 	visit := func(b *Block, parent int32) int32 {
 		number := int32(len(vertices))
 		vertices = append(vertices, vertex{parent: parent, ancestor: parent, semi: number, best: number})

@@ -35,7 +35,7 @@ type Context struct {
 	indexed   bool        //
 	newLeaves []*ir.Value // not yet in the entry block
 	places    edgePlaces
-	analyses  ir.Analyses
+	workspace ssa.Workspace
 
 	// Tables that serve one function after another.
 	counts      []int32
@@ -44,6 +44,12 @@ type Context struct {
 	known       []knownBits
 	expressions valueTable
 	memory      memory
+	cells       []cell // by ValueID
+	uses        []use
+	trails      []trail    // by BlockID, from the block's end
+	ranges      []interval // by ValueID, where visited
+	spareArgs   []*ir.Value
+	builder     builder
 }
 
 // NewContexts returns a context for each of count goroutines.
@@ -84,11 +90,11 @@ func Restrain(m *ir.Module, wraps, puns bool) {
 // Promote turns the variables of f into values.
 func Promote(c *Context, f *ir.Func) {
 	if !f.CallsSetjmp {
-		ssa.Promote(f, f.Slots, c.Construction, &c.analyses)
+		c.workspace.Promote(f, f.Slots, c.Construction)
 	}
 }
 
-func (c *Context) dominators() *ir.DomTree { return c.analyses.Dominators(c.f) }
+func (c *Context) dominators() *ir.DomTree { return c.workspace.Dominators(c.f) }
 
 // leaf returns the function's one leaf that equals like.
 func (c *Context) leaf(like *ir.Value) *ir.Value {
@@ -209,14 +215,15 @@ func (b *builder) store(mem ir.Mem, address, value *ir.Value) *ir.Value {
 // rewrite calls visit on each value of the blocks in turn. What visit emits
 // goes before the value. It reports whether anything was emitted.
 func (c *Context) rewrite(blocks []*ir.Block, visit func(*builder, *ir.Value)) (emitted bool) {
-	build := builder{Context: c}
+	build := &c.builder
+	build.Context = c
 	for _, b := range blocks {
 		copied := 0
 		build.out = build.out[:0]
 		for i, v := range b.Values {
 			before := len(build.out)
 			build.at = v
-			visit(&build, v)
+			visit(build, v)
 			if len(build.out) > before {
 				build.out = slices.Insert(build.out, before, b.Values[copied:i]...)
 				copied = i

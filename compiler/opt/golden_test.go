@@ -34,7 +34,7 @@ var goldenPasses = map[string]func(*Context, *ir.Module){
 	"stores": onFuncs(RemoveStores), "thread": onFuncs(ThreadJumps), "ranges": onFuncs(UseRanges),
 	"if-convert": onFuncs(ConvertBranches), "rotate": onFuncs(RotateLoops), "unroll": onFuncs(UnrollLoops),
 	"licm": onFuncs(HoistInvariants), "induction": onFuncs(ReduceStrength), "divide": onFuncs(ExpandDivisions),
-	"sink": onFuncs(Sink),
+	"hoist": onFuncs(HoistCommonCode), "conditions": onFuncs(MergeConditions), "sink": onFuncs(Sink),
 }
 
 // Each file in testdata names some passes on its first line, and holds a module before and after them.

@@ -40,31 +40,51 @@ func (c *Context) convert(b *ir.Block) bool {
 	if join != otherJoin || join == b {
 		return false
 	}
+	condition, i, j := b.Terminator().Args[0], c.predIndex(join, yes), c.predIndex(join, no)
+	first, second := likeAccesses(b, yes, no)
 	var moved []*ir.Value
 	total := 0
 	for _, arm := range []*ir.Block{yes, no} {
-		for i := 0; arm != b && i < len(arm.Values)-1; i++ {
-			v := arm.Values[i]
-			if total += speculationCost(v); total > mostSpeculated {
-				return false
+		for k := 0; arm != b && k < len(arm.Values)-1; k++ {
+			if v := arm.Values[k]; v != first && v != second {
+				if total, moved = total+speculationCost(v), append(moved, v); total > mostSpeculated {
+					return false
+				}
 			}
-			moved = append(moved, v)
 		}
 	}
-	condition, i, j := b.Terminator().Args[0], c.predIndex(join, yes), c.predIndex(join, no)
+	for k := 0; first != nil && k < len(first.Args); k++ {
+		total += selectionCost(condition, first.Args[k], second.Args[k])
+	}
 	for _, phi := range join.Phis() {
-		if total += selectionCost(condition, phi.Args[i], phi.Args[j]); total > mostSpeculated {
-			return false
+		if phi.Args[i] != first || phi.Args[j] != second {
+			total += selectionCost(condition, phi.Args[i], phi.Args[j])
 		}
+	}
+	if total > mostSpeculated {
+		return false
 	}
 
+	choose := func(x, y *ir.Value) *ir.Value {
+		if x == y {
+			return x
+		}
+		return b.InsertAtEnd(c.f.NewValue(ir.Select, x.Type, condition.Pos, condition, x, y))
+	}
 	for _, v := range moved {
 		b.InsertAtEnd(v).Flags &^= ir.Signed
 	}
-	for _, phi := range join.Phis() {
-		if phi.Args[i] != phi.Args[j] {
-			phi.Args[i] = b.InsertAtEnd(c.f.NewValue(ir.Select, phi.Type, phi.Pos, condition, phi.Args[i], phi.Args[j]))
+	if first != nil {
+		for k := range first.Args {
+			first.Args[k] = choose(first.Args[k], second.Args[k])
 		}
+		b.InsertAtEnd(first)
+	}
+	for _, phi := range join.Phis() {
+		if phi.Args[j] == second {
+			phi.Args[j] = first
+		}
+		phi.Args[i] = choose(phi.Args[i], phi.Args[j])
 	}
 	c.removePred(join, no)
 	c.replacePred(join, yes, b)
@@ -73,8 +93,37 @@ func (c *Context) convert(b *ir.Block) bool {
 	return true
 }
 
+// likeAccesses returns the loads or stores that end both arms, if one with selected arguments can do for the two.
+func likeAccesses(b, yes, no *ir.Block) (first, second *ir.Value) {
+	if yes == b || no == b || len(yes.Values) < 2 || len(no.Values) < 2 {
+		return nil, nil
+	}
+	first, second = yes.Values[len(yes.Values)-2], no.Values[len(no.Values)-2]
+	if first.Op != ir.Load && first.Op != ir.Store || !alike(first, second) {
+		return nil, nil
+	}
+	// Choosing between variables would let their addresses escape.
+	one, _ := splitAddress(first.Args[0])
+	other, _ := splitAddress(second.Args[0])
+	if first.Args[0] != second.Args[0] && (first.Op == ir.Store || isObject(one) || isObject(other)) {
+		return nil, nil
+	}
+	return first, second
+}
+
+// alike reports whether two values differ in no more than their arguments, and neither is volatile.
+func alike(v, w *ir.Value) bool {
+	return v.Op == w.Op && v.Type == w.Type && v.Mem == w.Mem && v.Class == w.Class && v.Flags == w.Flags &&
+		v.Int == w.Int && v.Aux == w.Aux && !v.Has(ir.Volatile)
+}
+
 func speculationCost(v *ir.Value) int {
 	switch {
+	case v.Op == ir.Load && !v.Has(ir.Volatile) && !v.Type.IsFloat():
+		if anchor, offset := splitAddress(v.Args[0]); isDereferenceable(location{anchor: anchor, offset: offset, size: v.Mem.Size()}) {
+			return 2
+		}
+		return mostSpeculated + 1
 	case !speculable(v) || v.Op.Traps() || v.Type.IsFloat() && v.Op != ir.Const:
 		return mostSpeculated + 1
 	case v.Op == ir.Mul || v.Op == ir.SMulHigh || v.Op == ir.UMulHigh || v.Op == ir.FToS || v.Op == ir.FToU:

@@ -9,7 +9,7 @@ import (
 // Sizes, in operations, up to which a callee is inlined.
 const (
 	tinyCallee   = 10   // anywhere: it is about the size of the call
-	smallCallee  = 24   // doubled for each of: a loop around the call, a constant argument
+	smallCallee  = 24   // doubled for each of: a loop around the call, a decisive constant
 	hintedCallee = 70   // likewise, if declared inline
 	soleCallee   = 1500 // if this is its only use
 )
@@ -26,25 +26,19 @@ type body struct {
 	inlinable bool
 	size      int
 	frame     int64
-	depth     int // of the inlining that made it
+	depth     int    // of the inlining that made it
+	decisive  uint64 // a bit for each parameter that a constant would simplify much
 }
 
 type inliner struct {
 	cloner
-	eager      bool
 	bodies     []body // by SymbolID
 	references []int  // by SymbolID
 }
 
-// InlineTiny inlines the callees that are no larger than a call, so that the
-// others can be judged after they have been simplified.
-func InlineTiny(c *Context, m *ir.Module) { inline(c, m, false) }
-
 // Inline inlines, callees first, wherever that is likely to pay.
-func Inline(c *Context, m *ir.Module) { inline(c, m, true) }
-
-func inline(c *Context, m *ir.Module, eager bool) {
-	in := inliner{cloner: cloner{Context: c}, eager: eager, bodies: make([]body, m.NumSymbols()), references: make([]int, m.NumSymbols())}
+func Inline(c *Context, m *ir.Module) {
+	in := inliner{cloner: cloner{Context: c}, bodies: make([]body, m.NumSymbols()), references: make([]int, m.NumSymbols())}
 	for _, s := range m.Symbols {
 		eachReference(s, in.noteReference)
 	}
@@ -69,12 +63,31 @@ func cost(v *ir.Value) int {
 	return 1
 }
 
+// decisiveParams returns a bit for each parameter on which v decides, or by which it divides or calls.
+func decisiveParams(v *ir.Value) (params uint64) {
+	switch {
+	case v.Op == ir.Branch && v.Args[0].Op.Compares() && v.Args[0].Args[1].Op == ir.Const:
+		v = v.Args[0].Args[0]
+	case v.Op == ir.Branch || v.Op == ir.Switch || v.Op == ir.Call:
+		v = v.Args[0]
+	case v.Op.Traps():
+		v = v.Args[1]
+	default:
+		return 0
+	}
+	if v.Op == ir.And {
+		v = v.Args[0]
+	}
+	return uint64(truth(v.Op == ir.Param)) << uint64(v.Int)
+}
+
 func (in *inliner) measure(f *ir.Func) body {
 	measured := body{inlinable: in.isFinal(f.Symbol) && !f.CallsSetjmp && f.Inlining != ir.InlineNever}
 	for _, b := range f.Blocks {
 		measured.size += int(truth(len(b.Succs) > 1))
 		for _, v := range b.Values {
 			measured.size += cost(v)
+			measured.decisive |= decisiveParams(v)
 			measured.inlinable = measured.inlinable && v.Op != ir.Alloca && v.Op != ir.VaStart
 		}
 	}
@@ -95,11 +108,14 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 		if !callee.inlinable || f.CallsSetjmp || callee.depth >= inlineDepth || !agrees(call, symbol.Func) {
 			continue
 		}
-		if loops == nil && in.eager {
-			_, loops = in.analyses.Loops(f)
+		fits := callee.size <= tinyCallee
+		if !fits && added.size+callee.size <= callerGrowth {
+			if loops == nil {
+				_, loops = in.workspace.Loops(f)
+			}
+			fits = callee.size <= in.limit(call, symbol, loops)
 		}
-		fits := added.size+callee.size <= callerGrowth && callee.size <= in.limit(call, symbol, loops)
-		if (fits || callee.size <= tinyCallee) && added.frame+callee.frame <= frameGrowth {
+		if fits && added.frame+callee.frame <= frameGrowth {
 			chosen = append(chosen, call)
 			added = body{size: added.size + callee.size, frame: added.frame + callee.frame, depth: max(added.depth, callee.depth+1)}
 		}
@@ -123,7 +139,7 @@ func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) 
 	switch {
 	case callee.Func.Inlining == ir.InlineAlways:
 		return callerGrowth
-	case !in.eager || call.Block.Terminator().Op == ir.Unreachable && loops.Of(call.Block) == nil && len(call.Block.Preds) > 0:
+	case call.Block.Terminator().Op == ir.Unreachable && loops.Of(call.Block) == nil && len(call.Block.Preds) > 0:
 		return 0
 	case in.references[callee.ID] == 1 && !isExported(callee):
 		return soleCallee
@@ -135,8 +151,11 @@ func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) 
 	if loops.Of(call.Block) != nil {
 		limit *= 2
 	}
-	if slices.ContainsFunc(call.Args[1:], (*ir.Value).IsLeaf) {
-		limit *= 2
+	for i, arg := range call.Args[1:] {
+		// The address of a variable, too, may vanish once its uses are seen.
+		if arg.IsLeaf() && in.bodies[callee.ID].decisive>>i&1 != 0 || arg.Op == ir.SlotAddr {
+			return 2 * limit
+		}
 	}
 	return limit
 }

@@ -16,7 +16,6 @@ type trail struct {
 type loadRemover struct {
 	*memory
 	loops   *ir.LoopNest
-	trails  []trail // by BlockID, from the block's end
 	search  int32
 	budget  int
 	load    *ir.Value
@@ -35,7 +34,8 @@ func RemoveLoads(c *Context, f *ir.Func) {
 		return
 	}
 	_, loops := c.loopsWithPreheaders()
-	r := loadRemover{memory: c.analyseMemory(loops.Order), loops: loops, trails: make([]trail, f.NumBlocks())}
+	c.trails = ir.Table(c.trails, f.NumBlocks())
+	r := loadRemover{memory: c.analyseMemory(loops.Order), loops: loops}
 	for _, b := range loops.Order {
 		certain := true // that the block, once entered, gets this far
 		for i := range r.of(b) {

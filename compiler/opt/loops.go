@@ -5,7 +5,7 @@ import "github.com/diffcc/diffcc/compiler/ir"
 // loopsWithPreheaders finds the loops, after giving each reducible one a
 // preheader: a block that only jumps to the header, and is the one way in.
 func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
-	dom, nest := c.analyses.Loops(c.f)
+	dom, nest := c.workspace.Loops(c.f)
 	blocks := len(c.f.Blocks)
 	for _, loop := range nest.Loops {
 		if loop.Irreducible {
@@ -22,7 +22,7 @@ func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
 		}
 	}
 	if len(c.f.Blocks) > blocks {
-		return c.analyses.Loops(c.f)
+		return c.workspace.Loops(c.f)
 	}
 	return dom, nest
 }

@@ -10,7 +10,6 @@ import (
 type ranger struct {
 	*Context
 	dom       *ir.DomTree
-	ranges    []interval // by ValueID, where visited
 	visited   []bool
 	relations map[[2]*ir.Value]orderings // the ways that are ruled out
 	log       []lesson
@@ -29,8 +28,8 @@ type lesson struct {
 // removes the bounds checks that cannot fail. Where a number is not negative, or
 // small, it uses the cheaper operation.
 func UseRanges(c *Context, f *ir.Func) {
-	c.flags = ir.Table(c.flags, f.NumValues())
-	r := ranger{Context: c, dom: c.dominators(), ranges: make([]interval, f.NumValues()), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
+	c.flags, c.ranges = ir.Table(c.flags, f.NumValues()), ir.Table(c.ranges, f.NumValues())
+	r := ranger{Context: c, dom: c.dominators(), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
 	moved := false
 	for _, b := range r.dom.Preorder {
 		r.enter(b)
@@ -46,9 +45,25 @@ func UseRanges(c *Context, f *ir.Func) {
 				moved = moved || v.Op == ir.Move
 			}
 		}
+		r.passOutcome(b)
 	}
 	if moved {
 		f.Sweep()
+	}
+}
+
+// passOutcome gives the phis that take the comparison on which b branches its outcome instead.
+func (r *ranger) passOutcome(b *ir.Block) {
+	last := b.Terminator()
+	for i, succ := range b.Succs {
+		if last.Op != ir.Branch || !last.Args[0].Op.Compares() {
+			return
+		}
+		for _, phi := range succ.Phis() {
+			if arg := &phi.Args[r.predIndex(succ, b)]; *arg == last.Args[0] {
+				*arg = r.constant(ir.I32, int64(1-i))
+			}
+		}
 	}
 }
 

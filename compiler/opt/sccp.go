@@ -38,11 +38,9 @@ type use struct {
 type propagator struct {
 	*Context
 	edges   ir.Edges
-	cells   []cell  // by ValueID
 	watched []int32 // by ValueID: the first of the uses that have seen it fixed or unreached
-	uses    []use
-	taken   []bool // by edge
-	reached []bool // by BlockID
+	taken   []bool  // by edge
+	reached []bool  // by BlockID
 	blocks  []*ir.Block
 	changed []*ir.Value
 }
@@ -51,18 +49,20 @@ type propagator struct {
 // run, and those paths, together (Wegman and Zadeck, "Constant Propagation with
 // Conditional Branches").
 func PropagateConstants(c *Context, f *ir.Func) {
-	c.counts = ir.Table(c.counts, f.NumValues())
-	p := propagator{Context: c, edges: f.Edges(), cells: make([]cell, f.NumValues()), watched: c.counts, reached: make([]bool, f.NumBlocks())}
+	c.counts, c.cells, c.uses = ir.Table(c.counts, f.NumValues()), ir.Table(c.cells, f.NumValues()), c.uses[:0]
+	p := propagator{Context: c, edges: f.Edges(), watched: c.counts, reached: make([]bool, f.NumBlocks())}
 	p.taken = make([]bool, p.edges.Count())
 	p.blocks, p.reached[f.Blocks[0].ID] = append(p.blocks, f.Blocks[0]), true
 	for visited := 0; visited < len(p.blocks); visited++ {
 		for _, v := range p.blocks[visited].Values {
-			if v.Op != ir.Phi {
-				p.evaluate(v)
-				for i := 0; i < len(v.Args) && p.cells[v.ID].state != varying; i++ {
-					p.watch(v, i)
-				}
+			if v.Op == ir.Phi {
+				continue
 			}
+			// Watch first: a branch can change its own condition, through a phi.
+			for i := 0; i < len(v.Args) && (v.Op.Pure() || v.Op.Terminates()); i++ {
+				p.watch(v, i)
+			}
+			p.evaluate(v)
 		}
 		p.drain()
 	}

@@ -7,9 +7,10 @@ const maxRewriteDepth = 16
 
 type simplifier struct {
 	*builder
+	dom      *ir.DomTree
 	rules    *[ir.NumOps]ruleSet
 	specials *[ir.NumOps][]specialRule
-	uses     []int32 // by ValueID; only ever decides what pays
+	counted  []int32 // by ValueID; only ever decides what pays
 	depth    int
 	lastLoad *ir.Value // if nothing with an effect has followed it in its block
 }
@@ -17,9 +18,9 @@ type simplifier struct {
 // Simplify folds constants and applies the algebraic rules, in one walk that
 // meets definitions before their uses. A rule's result is simplified in turn.
 func Simplify(c *Context, f *ir.Func) {
-	s := simplifier{rules: ruleSets(), specials: specialRuleSets(), uses: c.countUses()}
+	s := simplifier{dom: c.dominators(), rules: ruleSets(), specials: specialRuleSets(), counted: c.countUses()}
 	c.known = ir.Table(c.known, f.NumValues())
-	c.rewrite(c.dominators().Order, func(b *builder, v *ir.Value) {
+	c.rewrite(s.dom.Order, func(b *builder, v *ir.Value) {
 		s.builder = b
 		if v.Op == ir.Move {
 			return
@@ -33,7 +34,7 @@ func Simplify(c *Context, f *ir.Func) {
 			s.lastLoad = nil
 		}
 	})
-	c.counts = s.uses
+	c.counts = s.counted
 	f.Sweep()
 }
 
@@ -84,30 +85,39 @@ func (s *simplifier) add(v *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) replace(v, by *ir.Value) {
-	if int(v.ID) < len(s.uses) {
-		s.countUse(by, s.uses[v.ID])
+	if int(v.ID) < len(s.counted) {
+		s.countUse(by, s.counted[v.ID])
 	}
 	s.release(v, 2)
+	if cap(v.Args) == 0 {
+		// Half of what lowering makes is leaves, too many to allocate an argument for each.
+		if len(s.spareArgs) == 0 {
+			s.spareArgs = make([]*ir.Value, 512)
+		}
+		v.Args, s.spareArgs = s.spareArgs[:0:1], s.spareArgs[1:]
+	}
 	v.Become(ir.Move, by)
 }
 
 // release takes back the uses that v makes, and to some depth those of the values that die with it.
 func (s *simplifier) release(v *ir.Value, depth int) {
 	for _, arg := range v.Args {
-		if s.countUse(arg, -1); s.uses[arg.ID] == 0 && depth > 0 && arg.Op.Pure() {
+		if s.countUse(arg, -1); s.counted[arg.ID] == 0 && depth > 0 && arg.Op.Pure() {
 			s.release(arg, depth-1)
 		}
 	}
 }
 
 func (s *simplifier) countUse(v *ir.Value, change int32) {
-	for int(v.ID) >= len(s.uses) {
-		s.uses = append(s.uses, 0)
+	for int(v.ID) >= len(s.counted) {
+		s.counted = append(s.counted, 0)
 	}
-	s.uses[v.ID] += change
+	s.counted[v.ID] += change
 }
 
-func (s *simplifier) usedOnce(v *ir.Value) bool { return int(v.ID) >= len(s.uses) || s.uses[v.ID] <= 1 }
+func (s *simplifier) usedOnce(v *ir.Value) bool {
+	return int(v.ID) >= len(s.counted) || s.counted[v.ID] <= 1
+}
 
 // setArgument changes an argument of v in place.
 func (s *simplifier) setArgument(v *ir.Value, i int, arg *ir.Value) {

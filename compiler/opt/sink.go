@@ -24,6 +24,7 @@ func Sink(c *Context, f *ir.Func) {
 			v.Args[0] = b.emit(test.Op, ir.I32, test.Args...)
 		}
 	})
+	c.rebaseOnCounters(dom)
 	c.sinkIntoSuccessors(dom, nest)
 	for _, loop := range nest.Loops {
 		if latch := soleLatch(loop); latch != nil {
@@ -73,6 +74,59 @@ func (c *Context) sinkIntoSuccessors(dom *ir.DomTree, nest *ir.LoopNest) {
 		slices.Reverse(arrivals[b.ID])
 		b.Values = slices.Insert(b.Values, len(b.Phis()), arrivals[b.ID]...)
 	}
+}
+
+// advanceOf returns the phi that v adds a constant to, or nil.
+func advanceOf(v *ir.Value) *ir.Value {
+	if v.Op == ir.PtrAdd && v.Args[0].Op == ir.Phi && v.Args[1].Op == ir.Const {
+		return v.Args[0]
+	}
+	return nil
+}
+
+// rebaseOnCounters lets the blocks below one that advances a pointer use the new value, not the old.
+func (c *Context) rebaseOnCounters(dom *ir.DomTree) {
+	advanced := map[*ir.Value]*ir.Value{} // the highest value that goes round again, for each phi
+	for _, b := range dom.Order {
+		for _, phi := range b.Phis() {
+			for _, arg := range phi.Args {
+				if old := advanceOf(arg); old != nil && (advanced[old] == nil || dom.Depth(arg.Block) < dom.Depth(advanced[old].Block)) {
+					advanced[old] = arg
+				}
+			}
+		}
+	}
+	if len(advanced) == 0 {
+		return
+	}
+	// below returns the new value of v's argument, if that is ready before the block that needs it.
+	below := func(v *ir.Value, i int) *ir.Value {
+		if old := v.Args[i]; old.Op == ir.Phi && old.Type == ir.Ptr {
+			if next := advanced[old]; next != nil && next.Block != useBlock(v, i) && dom.Dominates(next.Block, useBlock(v, i)) {
+				return next
+			}
+		}
+		return nil
+	}
+	for _, b := range dom.Order {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if below(v, i) != nil && advanceOf(v) == nil && (i > 0 || v.Op != ir.Load && v.Op != ir.Store) {
+					delete(advanced, arg) // the old value lives on whatever is done
+				}
+			}
+		}
+	}
+	c.rewrite(dom.Order, func(b *builder, v *ir.Value) {
+		if len(v.Args) == 0 || below(v, 0) == nil {
+			return
+		}
+		if next := below(v, 0); v.Op == ir.PtrAdd {
+			v.Become(ir.PtrAdd, next, c.constant(ir.I64, v.Args[1].Int-next.Args[1].Int))
+		} else {
+			v.Args[0] = b.offset(next, -next.Args[1].Int)
+		}
+	})
 }
 
 // delayCounters moves each addition to a phi of the header down to its first use in the latch.

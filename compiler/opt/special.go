@@ -54,8 +54,16 @@ func (s *simplifier) applySpecialRules(v *ir.Value) *ir.Value {
 	return nil
 }
 
-func phiOfOneValue(_ *simplifier, v *ir.Value) (*ir.Value, bool) {
+func phiOfOneValue(s *simplifier, v *ir.Value) (*ir.Value, bool) {
 	only := onlyArgument(v)
+	if only == nil && len(v.Args) == 2 {
+		// What is undefined may as well be the other argument, if that is there.
+		for i, arg := range v.Args {
+			if other := v.Args[1-i]; arg.Op == ir.Undef && other.Block != v.Block && s.dom.Dominates(other.Block, v.Block) {
+				only = other
+			}
+		}
+	}
 	return only, only != nil
 }
 

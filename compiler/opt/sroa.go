@@ -63,7 +63,7 @@ func SplitAggregates(c *Context, f *ir.Func) {
 func (c *Context) promote(slots []*ir.Slot) {
 	c.flushLeaves()
 	c.f.Sweep()
-	ssa.Promote(c.f, slots, ssa.Pruned, &c.analyses)
+	c.workspace.Promote(c.f, slots, ssa.Pruned)
 	c.indexed = false
 }
 

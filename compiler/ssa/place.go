@@ -13,7 +13,6 @@ type placer struct {
 	*promoter
 	frontiers [][]*ir.Block
 	slot      *ir.Slot
-	marks     []marks     // by BlockID
 	defining  []*ir.Block // with a store or a candidate phi
 	reaches   []reach
 	work      []*ir.Block
@@ -34,7 +33,8 @@ type reach struct {
 
 func (p *promoter) placePruned(candidates []*ir.Slot) {
 	p.recordVisits()
-	place := placer{promoter: p, marks: make([]marks, p.f.NumBlocks())}
+	p.marks = ir.Table(p.marks, p.f.NumBlocks())
+	place := placer{promoter: p}
 	var reading []*ir.Block
 	for _, slot := range candidates {
 		place.slot, place.defining, reading = slot, place.defining[:0], reading[:0]

@@ -42,21 +42,30 @@ type visit struct {
 	writes   bool
 }
 
-type promoter struct {
-	f         *ir.Func
-	dom       *ir.DomTree
+// A Workspace holds the memory that serves one function after another. Its zero value is ready.
+type Workspace struct {
+	ir.Analyses
 	variables []variable // by SlotID
 	visits    []visit
+	marks     []marks       // by BlockID
 	phis      [][]*ir.Value // by BlockID: the new phis, with the slot as their Aux until they are complete
+	log       []undo
+}
+
+type promoter struct {
+	*Workspace
+	f         *ir.Func
+	dom       *ir.DomTree
 	undefined [ir.FLong + 1]*ir.Value
 }
 
 // Promote promotes those of the candidates that can be, and removes them from the function.
-func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction, analyses *ir.Analyses) {
+func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) {
 	if len(candidates) == 0 {
 		return
 	}
-	p := promoter{f: f, variables: make([]variable, f.NumSlots())}
+	w.variables, w.visits = ir.Table(w.variables, f.NumSlots()), w.visits[:0]
+	p := promoter{Workspace: w, f: f}
 	for _, slot := range candidates {
 		p.variables[slot.ID].promoted = true
 	}
@@ -65,7 +74,7 @@ func Promote(f *ir.Func, candidates []*ir.Slot, construction Construction, analy
 	if !slices.ContainsFunc(candidates, promoted) {
 		return
 	}
-	p.dom, p.phis = analyses.Dominators(f), make([][]*ir.Value, f.NumBlocks())
+	p.dom, p.phis = w.Dominators(f), ir.Table(w.phis, f.NumBlocks())
 	if construction == Naive {
 		p.placeEverywhere(candidates)
 	} else {

@@ -60,7 +60,7 @@ func TestBothConstructionsKeepTheResult(t *testing.T) {
 			}
 			statuses = append(statuses, interp.Run(t.Context(), m, interp.Options{}).Status)
 			f := m.Funcs()[0]
-			ssa.Promote(f, f.Slots, construction, &ir.Analyses{})
+			new(ssa.Workspace).Promote(f, f.Slots, construction)
 			if err := m.Verify(); err != nil || len(f.Slots) > 0 {
 				t.Fatalf("seed %d: %v, with %d slots left", seed, err, len(f.Slots))
 			}

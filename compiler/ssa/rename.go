@@ -12,7 +12,7 @@ type undo struct {
 // rename walks down the dominator tree with the current value of each variable.
 func (p *promoter) rename() {
 	edges := p.f.Edges()
-	var log []undo
+	log := p.log[:0]
 	for _, b := range p.dom.Preorder {
 		for len(log) > 0 && !p.dom.Dominates(log[len(log)-1].block, b) {
 			last := log[len(log)-1]
@@ -49,6 +49,7 @@ func (p *promoter) rename() {
 			}
 		}
 	}
+	p.log = log
 	p.finish()
 }
 
