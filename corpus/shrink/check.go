@@ -110,6 +110,19 @@ func blemishesOf(unit *sema.Unit) map[string]bool {
 			blemishes["no prototype"] = true
 		}
 	}
+	// IEEE 754 defines this for floats, but a reader of the bug report would stop at it.
+	syntax.Inspect(unit.File, func(n syntax.Node) bool {
+		var divisor syntax.Expr
+		if quotient, ok := n.(*syntax.Binary); ok && quotient.Op == syntax.Div {
+			divisor = quotient.Y
+		} else if update, ok := n.(*syntax.Assign); ok && update.Op == syntax.Div {
+			divisor = update.Y
+		}
+		if zero, ok := divisor.(*syntax.IntLit); ok && zero.Value.Lo == 0 {
+			blemishes["division by 0"] = true
+		}
+		return true
+	})
 	return blemishes
 }
 

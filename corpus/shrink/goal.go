@@ -96,7 +96,7 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Progr
 		}
 	}
 	// A command with -c or -S makes nothing that could run, but it can still crash.
-	symptoms, err := judge.CompileOnly(ctx, program)
+	symptoms, err := crashesOn(ctx, judge, program)
 	switch {
 	case len(symptoms) > 0:
 		return symptoms[0], nil
@@ -106,6 +106,17 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Progr
 		return oracle.Symptom{}, err
 	}
 	return oracle.Symptom{}, &NoSymptomError{"no compiler crashes on it, and it cannot be judged otherwise:\n" + reason}
+}
+
+// crashesOn is CompileOnly, but compiles only once if that shows a crash.
+func crashesOn(ctx context.Context, judge *oracle.Oracle, program oracle.Program) ([]oracle.Symptom, error) {
+	crash, err := judge.Try(ctx, oracle.Symptom{Kind: oracle.Crash, Setup: judge.Setups(program)[0]}, program, oracle.Behaviour{})
+	if crash != nil {
+		return []oracle.Symptom{*crash}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return judge.CompileOnly(ctx, program)
 }
 
 func judgeQuickly(ctx context.Context, judge *oracle.Oracle, examination *oracle.Examination) (oracle.Verdict, error) {

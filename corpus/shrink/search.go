@@ -84,6 +84,19 @@ func (s *shrinker) improve(ctx context.Context, base *program, editor editor, me
 	}
 }
 
+// improveWithin is improve, but gives up after so many tries.
+func (s *shrinker) improveWithin(ctx context.Context, tries int, base *program, editor editor) (*program, error) {
+	overall := s.options.MaxTries
+	if s.affords(tries) {
+		s.options.MaxTries = s.tries + tries
+	}
+	better, err := s.improve(ctx, base, editor, plan.Memory{})
+	if s.options.MaxTries = overall; errors.Is(err, errOutOfTries) {
+		return nil, nil
+	}
+	return better, err
+}
+
 // firstSurprise runs trials until one does not simply fail.
 func (r *round) firstSurprise(ctx context.Context) (*trial, error) {
 	var running []*trial
@@ -234,8 +247,8 @@ func (r *round) confirm(ctx context.Context, t *trial) (*program, error) {
 		choices = []*proposal{union, winners[0]}
 	}
 	for _, choice := range choices {
-		if ok, err := r.verify(ctx, choice.program); ok || err != nil {
-			return choice.program, err
+		if better, err := r.verify(ctx, choice.program); better != nil || err != nil {
+			return better, err
 		}
 		r.fail(choice)
 	}
@@ -247,17 +260,21 @@ func (r *round) confirm(ctx context.Context, t *trial) (*program, error) {
 	return nil, nil
 }
 
-// verify spends one try on p.
-func (s *shrinker) verify(ctx context.Context, p *program) (bool, error) {
+// verify spends one try on p, and returns it if it has the symptom.
+func (s *shrinker) verify(ctx context.Context, p *program) (*program, error) {
 	if !s.affords(1) {
-		return false, errOutOfTries
+		return nil, errOutOfTries
 	}
 	outcome, err := s.tryAlone(ctx, p)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	s.count()
-	return outcome == kept, nil
+	if outcome != kept {
+		s.failed[digestOf(p)] = true
+		return nil, nil
+	}
+	return p, nil
 }
 
 func (s *shrinker) affords(tries int) bool {

@@ -199,7 +199,8 @@ func (s *shrinker) checkHeader(ctx context.Context) (err error) {
 	}
 	headed := s.checker.text(ctx, s.goal.header(best)+best.text, best)
 	if headed != nil && (s.checker.level != defined || headed.expected.Output == best.expected.Output) {
-		best.headerChecked, err = s.verify(ctx, headed)
+		headed, err = s.verify(ctx, headed)
+		best.headerChecked = headed != nil
 	}
 	return err
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// pruneRounds bounds the in-process cuts that are made before the first try.
 	pruneRounds = 6
+	// leadTries bounds the tries that follow up one trace.
+	leadTries = 8
 	// tokenEditLimit is the size up to which a printed program is also edited token by token.
 	tokenEditLimit = 400
 )
@@ -48,40 +50,40 @@ func (s *shrinker) shrink(ctx context.Context) error {
 // start moves from the text as it was given to its printed tree, cut down by what its run showed. It
 // reports whether the symptom survived.
 func (s *shrinker) start(ctx context.Context) (bool, error) {
+	if s.runTime {
+		printed := s.checker.reprint(ctx, s.current)
+		if printed == nil {
+			return false, nil
+		}
+		printed.symptom = s.current.symptom
+		pruned := s.prune(ctx, printed)
+		found, err := s.followTrace(ctx, pruned)
+		if found == nil && err == nil {
+			found, err = s.verify(ctx, pruned)
+		}
+		if found != nil || err != nil || pruned == printed {
+			return found != nil, s.adopt(found, err)
+		}
+		// A script that needs what never runs is about compiling.
+		s.runTime = s.goal.script == ""
+	}
+	if !s.runTime {
+		if err := s.editTextBy(ctx, lexical.Options{Depth: lexical.Slices}); err != nil {
+			return false, err
+		}
+	}
 	printed := s.checker.reprint(ctx, s.current)
 	if printed == nil {
 		return false, nil
 	}
-	if s.runTime {
-		printed.symptom = s.current.symptom
-		pruned := s.prune(ctx, printed)
-		found, err := s.followTrace(ctx, pruned)
-		if found == nil && err == nil && pruned != printed {
-			found, err = s.ifVerified(ctx, pruned)
-		}
-		if found != nil || err != nil {
-			return true, s.adopt(found, err)
-		}
-		// A script that needs what never runs is about compiling.
-		s.runTime = s.goal.script == "" || pruned == printed
-	}
-	found, err := s.ifVerified(ctx, printed)
+	found, err := s.verify(ctx, printed)
 	return found != nil, s.adopt(found, err)
-}
-
-func (s *shrinker) ifVerified(ctx context.Context, p *program) (*program, error) {
-	ok, err := s.verify(ctx, p)
-	if !ok {
-		s.failed[digestOf(p)] = true
-		return nil, err
-	}
-	return p, nil
 }
 
 // prune makes the edits that the run shows to be harmless, without spending a try.
 func (s *shrinker) prune(ctx context.Context, p *program) *program {
 	for range pruneRounds {
-		editor := s.treeEditor(ctx, p, typed.DropUnused)
+		editor := s.treeEditor(ctx, p, typed.Options{})
 		planner := plan.New(editor.edits, nil, typed.Sure)
 		var smaller *program
 		for attempts := 0; smaller == nil && attempts < 4*pruneRounds && ctx.Err() == nil; attempts++ {
@@ -116,21 +118,24 @@ func (s *shrinker) followTrace(ctx context.Context, p *program) (*program, error
 	if s.count(); traced == nil {
 		return nil, err
 	}
-	return s.improve(ctx, p, s.checked(ctx, p, trace.Leads(ctx, traced.Output)), plan.Memory{})
+	return s.improveWithin(ctx, leadTries, p, s.checked(ctx, p, trace.Leads(ctx, traced.Output)))
 }
 
 // editTree makes typed edits, and token edits for what those miss, to a fixed point.
 func (s *shrinker) editTree(ctx context.Context) error {
-	cascades := []typed.Cascade{typed.KeepFunctions, typed.KeepAll}
-	if s.runTime {
-		cascades[0] = typed.DropUnused
-		if s.goal.script == "" {
-			cascades = cascades[:1]
-		}
+	passes := []typed.Options{{Cascade: typed.KeepFunctions, Outline: true}, {Cascade: typed.KeepFunctions}, {Cascade: typed.KeepAll}}
+	switch {
+	case s.runTime && s.goal.script == "":
+		passes = []typed.Options{{}}
+	case s.runTime:
+		passes = []typed.Options{{}, {Cascade: typed.KeepAll}}
 	}
-	for _, cascade := range cascades {
-		err := s.descend(ctx, func(ctx context.Context, p *program) editor { return s.treeEditor(ctx, p, cascade) }, s.printedTokenEditor)
-		if err != nil {
+	for _, options := range passes {
+		kinds := []editing{func(ctx context.Context, p *program) editor { return s.treeEditor(ctx, p, options) }}
+		if !options.Outline {
+			kinds = append(kinds, s.printedTokenEditor)
+		}
+		if err := s.descend(ctx, kinds...); err != nil {
 			return err
 		}
 	}
@@ -139,20 +144,37 @@ func (s *shrinker) editTree(ctx context.Context) error {
 
 // editText makes edits by brackets, lines and tokens to a fixed point.
 func (s *shrinker) editText(ctx context.Context) error {
-	for _, thorough := range []bool{false, true} {
-		err := s.descend(ctx, func(ctx context.Context, p *program) editor {
-			return tokenEditor(p, p.text, thorough, func(text string) *program { return s.checker.text(ctx, text, p) })
-		})
-		if err != nil || s.options.Quick {
+	for _, depth := range []lexical.Depth{lexical.Slices, lexical.Outline, lexical.Plausible} {
+		if err := s.editTextBy(ctx, lexical.Options{Depth: depth}); err != nil || s.options.Quick {
 			return err
 		}
 	}
-	return nil
+	// Edits that break the syntax are many. They are worth trying if they cost no process, or if it does not matter.
+	last := lexical.Options{Depth: lexical.Reckless, Thorough: true}
+	if s.checker.level == unreadable {
+		broken, err := s.verify(ctx, s.checker.text(ctx, "= =\n"+s.current.text, s.current))
+		if err != nil {
+			return err
+		}
+		if broken == nil {
+			last.Depth = lexical.Plausible
+		}
+	}
+	return s.editTextBy(ctx, last)
 }
+
+func (s *shrinker) editTextBy(ctx context.Context, options lexical.Options) error {
+	return s.descend(ctx, func(ctx context.Context, p *program) editor {
+		return tokenEditor(p, p.text, options, func(text string) *program { return s.checker.text(ctx, text, p) })
+	})
+}
+
+// editing is a kind of editor.
+type editing func(context.Context, *program) editor
 
 // descend exhausts each kind of editor in turn, until none of them can improve the current program.
 // What was learnt about edits is forgotten between turns, as other edits may have cleared their way.
-func (s *shrinker) descend(ctx context.Context, kinds ...func(context.Context, *program) editor) error {
+func (s *shrinker) descend(ctx context.Context, kinds ...editing) error {
 	exhausted := make([]*program, len(kinds))
 	for turn := 0; slices.ContainsFunc(exhausted, func(p *program) bool { return p != s.current }); turn = (turn + 1) % len(kinds) {
 		if exhausted[turn] == s.current {
@@ -183,8 +205,8 @@ func (s *shrinker) indexed(ctx context.Context, p *program) *typed.Program {
 	return p.indexed
 }
 
-func (s *shrinker) treeEditor(ctx context.Context, p *program, cascade typed.Cascade) editor {
-	options := typed.Options{Cascade: cascade, RunTime: s.runTime}
+func (s *shrinker) treeEditor(ctx context.Context, p *program, options typed.Options) editor {
+	options.RunTime = s.runTime
 	if p.symptom.Signature == wrongOutput {
 		options.Expected, options.Actual = p.symptom.Expected.Output, p.symptom.Actual.Output
 	}
@@ -203,14 +225,14 @@ func (s *shrinker) printedTokenEditor(ctx context.Context, p *program) editor {
 	if p.size.tokens > tokenEditLimit {
 		return editor{}
 	}
-	return tokenEditor(p, p.tree.Source, false, func(text string) *program { return s.checker.formatted(ctx, text, p) })
+	return tokenEditor(p, p.tree.Source, lexical.Options{Depth: lexical.Plausible}, func(text string) *program { return s.checker.formatted(ctx, text, p) })
 }
 
-func tokenEditor(p *program, text string, thorough bool, check func(string) *program) editor {
+func tokenEditor(p *program, text string, options lexical.Options, check func(string) *program) editor {
 	if p.tokens == nil {
 		p.tokens = lexical.Read(text)
 	}
-	edits := lexical.NewEditor(p.tokens, thorough)
+	edits := lexical.NewEditor(p.tokens, options)
 	return editor{edits.Edits(), func(batch []int) *program {
 		tokens := edits.Apply(batch)
 		edited := check(tokens.String())

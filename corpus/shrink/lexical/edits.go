@@ -7,109 +7,68 @@ import (
 	"github.com/diffcc/diffcc/corpus/shrink/plan"
 )
 
-const (
-	// detail bounds the number of edits: one inside a file-scope item must gain this share of the file.
-	detail = 1.0 / 2000
-	// places is how many separate parts of a file a symptom is expected to need.
-	places = 1.5
-)
-
-// Editor lists the edits of one File and applies them.
-type Editor struct {
-	outline
-	references references
-	thorough   bool
-	edits      []plan.Edit
-	// substitutes holds, for each edit, what takes the place of the first token that it claims.
-	substitutes []substitute
-}
-
-// NewEditor returns the editor of f. A thorough one lists even the smallest edits of a large file,
-// and does not drop the declarations that an edit leaves unused.
-func NewEditor(f *File, thorough bool) *Editor {
-	e := &Editor{outline: newOutline(f), thorough: thorough}
-	e.references = newReferences(e.outline)
-	e.listFileScope()
-	e.listConditionals()
-	for i := range f.slots {
-		if e.opens(i) {
-			e.listGroup(i)
-		}
-		e.listTokens(i)
-	}
-	return e
-}
-
-// Edits returns the edits, whose claims are ranges of tokens.
-func (e *Editor) Edits() []plan.Edit { return e.edits }
-
-// Apply returns the file with a batch of edits made.
-func (e *Editor) Apply(batch []int) *File {
-	edited := &File{e.original, slices.Clone(e.slots)}
-	dropped := make([]bool, e.Len())
-	for _, index := range batch {
-		claims := e.edits[index].Claims
-		for _, claim := range claims {
-			for i := claim.Start; i < claim.End; i++ {
-				dropped[i] = true
-			}
-		}
-		if substitute := e.substitutes[index]; substitute != itself {
-			dropped[claims[0].Start], edited.slots[claims[0].Start].substitute = false, substitute
-		}
-	}
-	if !e.thorough {
-		e.references.dropOrphans(edited, dropped)
-	}
-	kept := edited.slots[:0]
-	for i, slot := range edited.slots {
-		if !dropped[i] {
-			kept = append(kept, slot)
-		}
-	}
-	edited.slots = kept
-	return edited
-}
-
-// add lists an edit that leaves valid code with the given chance.
-func (e *Editor) add(kind string, valid float64, with substitute, claims ...plan.Span) {
-	gain := 0.0
-	for _, claim := range claims {
-		gain += float64(claim.End - claim.Start)
-	}
-	if with != itself {
-		gain -= 0.9
-	}
-	if gain == 0 {
-		return
-	}
-	e.substitutes = append(e.substitutes, with)
-	e.edits = append(e.edits, plan.Edit{
-		Key:    plan.Key{Kind: kind, Site: uint32(e.slots[claims[0].Start].token)},
-		Claims: claims,
-		Gain:   gain,
-		Chance: valid * plan.Survival(gain, float64(e.Len()), places),
-	})
-}
-
-// worthwhile reports whether an edit of so many tokens is worth listing at the file's present size.
-func (e *Editor) worthwhile(tokens int) bool {
-	return e.thorough || float64(tokens) >= detail*float64(e.Len())
-}
-
-func span(start, end int) plan.Span { return plan.Span{Start: start, End: end} }
+// fewFunctions is the number of definitions below which each is suspected of being needed only by its callers.
+const fewFunctions = 12
 
 func (e *Editor) listFileScope() {
-	for index, it := range e.references.items {
-		valid := 1.0
-		if e.references.used[index] {
-			valid = 0.2
+	functions := 0
+	for _, it := range e.references.items {
+		if it.body != 0 && it.body+2 < it.End {
+			functions++
 		}
-		e.add("drop item", valid, itself, it.Span)
-		if it.body != 0 {
-			e.add("drop body", 1, semicolon, span(it.body, it.End))
+	}
+	for index, it := range e.references.items {
+		used := e.references.used[index]
+		if !used {
+			e.add("drop item", 1, itself, it.Span)
+		}
+		if it.body != 0 && (used || e.options.Depth > Outline) {
+			e.add("empty group", 1, itself, span(it.body+1, it.End-1))
+		}
+		if it.body != 0 && it.body+2 < it.End && functions <= fewFunctions {
+			e.listExport(it, functions)
+		}
+		if e.options.Depth == Outline {
+			continue
+		}
+		if used {
+			e.add("drop item", 0.1, itself, it.Span)
+		}
+		if it.body != 0 && used {
+			e.add("drop body", 0.5, semicolon, span(it.body, it.End))
 		}
 		e.listElements(it.Span, 0.3)
+		e.listAlias(it)
+	}
+}
+
+// listExport lists making a function external, so that it is compiled even when its callers have gone.
+func (e *Editor) listExport(it item, functions int) {
+	claims := e.linkage(it)
+	if names := e.declared(it); len(claims) > 0 && len(names) == 1 {
+		for _, declarer := range e.references.declarers[names[0]] {
+			if other := e.references.items[declarer]; other != it {
+				claims = append(claims, e.linkage(other)...)
+			}
+		}
+		if edit := e.add("export", 0.9, itself, claims...); edit != nil {
+			edit.Gain = max(edit.Gain, float64(e.Len()/functions/2))
+		}
+	}
+}
+
+// listAlias lists replacing a typedef or a macro of one word by that word.
+func (e *Editor) listAlias(it item) {
+	alias, meaning := it.Start+2, it.Start+1
+	if it.End-it.Start != 4 {
+		return
+	} else if e.spelling(it.Start+1) == "define" {
+		meaning = it.Start + 3
+	} else if e.kind(it.Start) != cpp.Typedef {
+		return
+	}
+	if e.kind(alias) == cpp.Identifier && e.add("inline alias", 0.98, itself, it.Span) != nil {
+		e.actions[len(e.actions)-1] = action{from: e.name(alias), to: e.slots[meaning].token}
 	}
 }
 
@@ -134,12 +93,12 @@ func (e *Editor) listConditionals() {
 
 func (e *Editor) listGroup(open int) {
 	end := e.after(open)
-	if !e.worthwhile(end - open) {
+	if !e.opens(open) || !e.worthwhile(end-open) {
 		return
 	}
 	inside := span(open+1, end-1)
-	e.add("empty group", 0.5, itself, inside)
-	e.add("drop group", 0.15, itself, span(open, end))
+	e.add("empty group", 0.3, itself, inside)
+	e.add("drop group", 0.1, itself, span(open, end))
 	e.add("unwrap group", 0.3, itself, span(open, open+1), span(end-1, end))
 	if e.kind(open) == cpp.LeftBrace {
 		e.listItems(inside)
@@ -160,20 +119,30 @@ func (e *Editor) listGroup(open int) {
 
 func (e *Editor) listItems(inside plan.Span) {
 	for _, it := range e.items(inside) {
-		valid := 0.97
-		if e.kind(it.Start) != cpp.Identifier && e.kind(it.Start).IsKeyword() && it.body == 0 || e.kind(it.Start+1) == cpp.Identifier {
-			valid = 0.7 // probably a declaration
-		}
-		e.add("drop item", valid, itself, it.Span)
+		e.add("drop item", e.dispensable(it), itself, it.Span)
 		if it.body > it.Start {
 			e.add("unwrap item", 0.6, itself, span(it.Start, it.body+1), span(it.End-1, it.End))
 		}
 		if e.kind(it.End-1) == cpp.Semicolon {
 			e.listElements(it.Span, 0.3)
 		} else {
-			e.listElements(it.Span, 1) // the values of an initialiser, or enumerators
+			e.listElements(it.Span, 0.999) // the values of an initialiser, or enumerators
 		}
 	}
+}
+
+// dispensable returns the chance that the code stays valid without an item of a block or a record.
+func (e *Editor) dispensable(it item) float64 {
+	first, second := e.kind(it.Start), e.kind(it.Start+1)
+	statements := []cpp.Kind{cpp.If, cpp.For, cpp.While, cpp.Do, cpp.Switch, cpp.Case, cpp.Default, cpp.Return, cpp.Goto}
+	declares := first.IsKeyword() && !slices.Contains(statements, first) || first == cpp.Identifier && (second.IsWord() || second == cpp.Star)
+	switch {
+	case !declares:
+		return 0.98
+	case slices.ContainsFunc(e.declared(it), func(name int32) bool { return e.mentions[name] > 1 }):
+		return 0.4
+	}
+	return 0.999
 }
 
 // listElements lists the parts between commas, each with one comma, and the ends of expressions.
@@ -205,38 +174,47 @@ func (e *Editor) listOperands(element plan.Span) {
 	for i := element.Start; i < element.End; i = e.after(i) {
 		if kind := e.kind(i); i > element.Start && kind >= cpp.Dot && kind <= cpp.PipeAssign {
 			e.add("drop right", 0.3, itself, span(i, element.End))
-			e.add("drop left", 0.2, itself, span(element.Start, i+1))
-			e.edits[len(e.edits)-1].Key.Variant = uint64(e.slots[i].token)
+			if edit := e.add("drop left", 0.2, itself, span(element.Start, i+1)); edit != nil {
+				edit.Key.Variant = uint64(e.slots[i].place)
+			}
 		}
 	}
 }
 
-// listTokens lists the edits that need no structure: of a line, and of one, two or three tokens.
-func (e *Editor) listTokens(i int) {
-	if i == 0 || e.at(i-1).line != e.at(i).line {
-		if end := e.lineEnd(i); e.at(i).directive {
-			e.add("drop line", 0.99, itself, span(i, end))
-		} else if e.worthwhile(end - i) {
-			e.add("drop line", 0.1, itself, span(i, end))
-		}
-	}
+func (e *Editor) listLine(i int) {
 	if e.at(i).comment {
 		e.add("drop token", 1, itself, span(i, i+1))
+	}
+	if i > 0 && e.at(i-1).line == e.at(i).line {
 		return
 	}
+	switch line := span(i, e.lineEnd(i)); {
+	case e.at(i).directive && e.kind(i+1) == cpp.Number:
+		e.add("drop line", 1, itself, line) // a line marker
+	case e.options.Depth == Outline:
+	case e.at(i).directive:
+		e.add("drop line", 0.5, itself, line)
+	case e.worthwhile(line.End-i) && (e.options.Depth == Reckless || e.balanced(line)):
+		e.add("drop line", 0.05, itself, line)
+	}
+}
+
+// listTokens lists the edits of one, two or three tokens.
+func (e *Editor) listTokens(i int) {
 	if !e.worthwhile(1) {
 		return
 	}
 	for length, kind := range []string{"drop token", "drop two tokens", "drop three tokens"} {
-		if window := span(i, i+length+1); window.End <= e.Len() && (e.thorough || e.balanced(window)) {
+		if window := span(i, i+length+1); window.End <= e.Len() && (e.options.Depth == Reckless || e.balanced(window) && e.kind(window.End-1) != cpp.Semicolon) {
 			e.add(kind, 0.2/float64(1+4*length), itself, window)
 		}
 	}
 	if e.kind(i) == cpp.Identifier {
 		if next := e.kind(i + 1); next == cpp.Identifier || next == cpp.Star {
 			e.add("make int", 0.4, keywordInt, span(i, i+1))
+		} else if before := e.kind(i - 1); !before.IsWord() || before == cpp.Return {
+			e.add("zero name", 0.1, zero, span(i, i+1))
 		}
-		e.add("zero name", 0.1, zero, span(i, i+1))
 	}
 }
 

@@ -29,30 +29,22 @@ type original struct {
 	names  int
 }
 
-// slot is one token of a File: a token of the original, or a substitute that stands in its place.
+// slot is one token of a File.
 type slot struct {
-	token      int32
-	substitute substitute
+	place int32 // the token of the original where it stands
+	token int32 // the one whose kind and spelling it has: the same, unless an edit put another there
 }
 
-type substitute uint8
+// substitutes follows the original's text, so that edits can use its tokens.
+const substitutes = "\n;0 int"
 
+// The substitutes' indexes, counted back from the end of the tokens.
 const (
-	itself substitute = iota
-	semicolon
-	zero
-	keywordInt
+	itself     = 0
+	keywordInt = -1
+	zero       = -2
+	semicolon  = -3
 )
-
-func (s substitute) token() (cpp.Kind, string) {
-	switch s {
-	case semicolon:
-		return cpp.Semicolon, ";"
-	case zero:
-		return cpp.Number, "0"
-	}
-	return cpp.Int, "int"
-}
 
 // File is a text in the course of shrinking. It never changes.
 type File struct {
@@ -87,8 +79,12 @@ func Read(text string) *File {
 
 	file := &File{o, make([]slot, len(o.tokens))}
 	for i := range file.slots {
-		file.slots[i].token = int32(i)
+		file.slots[i] = slot{int32(i), int32(i)}
 	}
+	for _, raw := range cpp.Tokenize(substitutes)[:3] {
+		o.tokens = append(o.tokens, token{start: int32(len(o.text)) + int32(raw.Start), end: int32(len(o.text)) + int32(raw.End), kind: raw.Kind})
+	}
+	o.text += substitutes
 	return file
 }
 
@@ -116,27 +112,23 @@ func (o *original) addComment(start, end int, endsLine bool) {
 // Len returns the number of tokens, comments included.
 func (f *File) Len() int { return len(f.slots) }
 
-// at returns the original token that the i-th token is or replaces.
-func (f *File) at(i int) *token { return &f.tokens[f.slots[i].token] }
+// at returns the original token in whose place the i-th token stands.
+func (f *File) at(i int) *token { return &f.tokens[f.slots[i].place] }
 
 // kind returns the kind of the i-th token, and EOF outside the file.
 func (f *File) kind(i int) cpp.Kind {
 	if i < 0 || i >= len(f.slots) {
 		return cpp.EOF
 	}
-	if substitute := f.slots[i].substitute; substitute != itself {
-		kind, _ := substitute.token()
-		return kind
-	}
-	return f.at(i).kind
+	return f.tokens[f.slots[i].token].kind
 }
 
+// name returns the number of the i-th token's spelling if it is an identifier, and otherwise 0.
+func (f *File) name(i int) int32 { return f.tokens[f.slots[i].token].name }
+
 func (f *File) spelling(i int) string {
-	if substitute := f.slots[i].substitute; substitute != itself {
-		_, spelling := substitute.token()
-		return spelling
-	}
-	return f.text[f.at(i).start:f.at(i).end]
+	t := &f.tokens[f.slots[i].token]
+	return f.text[t.start:t.end]
 }
 
 // String returns the text, without blank lines or carriage returns between tokens.
@@ -160,8 +152,7 @@ func (f *File) spaceBefore(i int) string {
 		return before[len(strings.TrimRight(before, " \t")):]
 	}
 	last, next := f.slots[i-1], f.slots[i]
-	touching := last.token+1 == next.token && last.substitute == itself && next.substitute == itself &&
-		f.at(i-1).end == current.start
+	touching := last.place+1 == next.place && last.token == last.place && next.token == next.place && f.at(i-1).end == current.start
 	kind := f.kind(i)
 	if touching || kind == cpp.Semicolon || kind == cpp.Comma || kind == cpp.RightParen || f.kind(i-1) == cpp.LeftParen {
 		return ""

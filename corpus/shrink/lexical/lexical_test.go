@@ -11,7 +11,7 @@ import (
 
 // results returns what each edit of one kind makes of text by itself.
 func results(text, kind string) []string {
-	editor := NewEditor(Read(text), false)
+	editor := NewEditor(Read(text), Options{Depth: Plausible})
 	var texts []string
 	for i, edit := range editor.Edits() {
 		if edit.Key.Kind == kind {
@@ -62,7 +62,7 @@ func TestNoEditOfAnyTextGrowsIt(t *testing.T) {
 			text.WriteString(pieces[random.IntN(len(pieces))] + " "[:random.IntN(2)])
 		}
 		file := Read(text.String())
-		editor := NewEditor(file, random.IntN(2) == 0)
+		editor := NewEditor(file, Options{Depth(1 + random.IntN(3)), random.IntN(2) == 0})
 		for i, edit := range editor.Edits() {
 			if edited := editor.Apply([]int{i}); edited.Len() > file.Len() || edit.Gain <= 0 || edited.Len() > 0 && edited.String() == "" {
 				t.Fatalf("%q: %v gives %q", text.String(), edit, edited)

@@ -62,7 +62,28 @@ func (o outline) lineEnd(i int) int {
 	return i
 }
 
-// items divides the inside of a pair of braces, or the whole file.
+// fileScope divides the whole file. It looks into C++'s namespaces and linkage blocks, whose braces are in no item.
+func (o outline) fileScope() []item {
+	var items []item
+	limits := []int{o.Len()}
+	for start := 0; start < o.Len(); {
+		limit := limits[len(limits)-1]
+		if start == limit {
+			start, limits = start+1, limits[:len(limits)-1]
+			continue
+		}
+		it := o.item(start, limit)
+		transparent := o.spelling(start) == "namespace" || it.body > start+1 && (o.spelling(start+1) == "namespace" || o.kind(it.body-1) == cpp.String)
+		if transparent && it.body != 0 && it.body+2 < it.End {
+			start, limits = it.body+1, append(limits, it.End-1)
+		} else {
+			start, items = it.End, append(items, it)
+		}
+	}
+	return items
+}
+
+// items divides the inside of a pair of braces.
 func (o outline) items(span plan.Span) []item {
 	var items []item
 	for start := span.Start; start < span.End; start = items[len(items)-1].End {
@@ -72,7 +93,7 @@ func (o outline) items(span plan.Span) []item {
 }
 
 func (o outline) item(start, limit int) item {
-	if first := o.at(start); first.directive && int32(first.line) == o.slots[start].token {
+	if first := o.at(start); first.directive && first.line == o.slots[start].place {
 		return item{Span: plan.Span{Start: start, End: min(o.lineEnd(start), limit)}}
 	} else if first.comment {
 		return item{Span: plan.Span{Start: start, End: start + 1}}
@@ -105,27 +126,33 @@ func (o outline) item(start, limit int) item {
 func (o outline) declared(it item) []int32 {
 	if o.at(it.Start).directive {
 		if name := it.Start + 2; name < it.End && o.spelling(it.Start+1) == "define" && o.kind(name) == cpp.Identifier {
-			return []int32{o.at(name).name}
+			return []int32{o.name(name)}
 		}
 		return nil
 	}
 	var names []int32
 	initialising, enumerating := false, false
+	angles := 0 // of C++'s templates
 	for i := it.Start; i < it.End; i = o.after(i) {
 		switch kind := o.kind(i); {
+		case kind == cpp.Less && !initialising && o.spelling(max(i-1, 0)) != "operator":
+			angles++
+		case angles > 0:
+			angles -= map[cpp.Kind]int{cpp.Greater: 1, cpp.ShiftRight: 2}[kind]
+			angles = max(angles, 0)
 		case kind == cpp.Assign || kind == cpp.Comma:
 			initialising = kind == cpp.Assign
 		case initialising:
 		case kind == cpp.Enum:
 			enumerating = true
 		case kind == cpp.Identifier && o.endsDeclarator(i+1):
-			names = append(names, o.at(i).name)
+			names = append(names, o.name(i))
 		case o.opensPointer(i) && o.kind(i+2) == cpp.Identifier:
-			names = append(names, o.at(i+2).name)
+			names = append(names, o.name(i+2))
 		case kind == cpp.LeftBrace && enumerating && i != it.body:
 			for j := i + 1; j < o.after(i); j = o.after(j) {
 				if before := o.kind(j - 1); o.kind(j) == cpp.Identifier && (before == cpp.LeftBrace || before == cpp.Comma) {
-					names = append(names, o.at(j).name)
+					names = append(names, o.name(j))
 				}
 			}
 		}
@@ -141,6 +168,10 @@ func (o outline) endsDeclarator(i int) bool {
 	switch o.kind(i) {
 	case cpp.LeftParen, cpp.LeftBracket, cpp.LeftBrace, cpp.Comma, cpp.Semicolon, cpp.Assign, cpp.Attribute, cpp.Asm:
 		return !o.opensPointer(i)
+	case cpp.Colon:
+		return o.kind(i+1) != cpp.Colon
+	case cpp.Less: // a specialisation
+		return o.kind(i-2) == cpp.Struct || i >= 2 && o.spelling(i-2) == "class"
 	}
 	return false
 }

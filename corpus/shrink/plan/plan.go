@@ -111,11 +111,16 @@ func New(edits []Edit, memory Memory, least float64) *Planner {
 }
 
 func (p *Planner) set(i int, chance float64) {
-	p.chances[i], p.yields[i] = chance, p.edits[i].Gain/-math.Log(chance)
+	// Coarse yields tie often, and ties go by place: neighbours tend to be needed together.
+	const stepsPerDoubling = 4
+	yield := p.edits[i].Gain / -math.Log(chance)
+	p.chances[i], p.yields[i] = chance, math.Exp2(math.Round(math.Log2(yield)*stepsPerDoubling)/stepsPerDoubling)
 }
 
 // compare puts later edits first among equals: what stands late in a C file has the fewest users.
-func (p *Planner) compare(i, j int) int { return cmp.Or(cmp.Compare(p.yields[j], p.yields[i]), j-i) }
+func (p *Planner) compare(i, j int) int {
+	return cmp.Or(cmp.Compare(p.yields[j], p.yields[i]), p.edits[j].Claims[0].Start-p.edits[i].Claims[0].Start, j-i)
+}
 
 // Next returns the next batch as indexes of edits, or nil if every edit has failed alone.
 func (p *Planner) Next() []int {

@@ -162,7 +162,7 @@ func (e *Editor) offerDropMember(record *types.Record, s *syntax.Declaration, de
 	for _, item := range items {
 		claims, gain = append(claims, e.all(item)...), gain+e.weight(item)
 	}
-	e.offer(change{kind: "drop member", at: declarator, claims: claims, gain: gain, odds: 0.9, action: func(d *draft) {
+	e.offer(change{kind: "drop member", at: declarator, claims: claims, gain: gain, odds: 0.998, action: func(d *draft) {
 		d.remove(member)
 		for _, item := range items {
 			d.remove(item)

@@ -70,7 +70,7 @@ func (e *Editor) listRedeclaration(declarator *syntax.Declarator) {
 	}
 	facts, definition := e.facts(declarator.Symbol), declarator.Symbol.Def
 	if definition == nil || len(facts.uses) == 0 || e.index[facts.uses[0]] > e.index[definition] {
-		e.offerRemoval(s, 0.95)
+		e.offerRemoval(s, 0.99)
 		return
 	}
 	user := e.at(facts.uses[0]).function
@@ -123,6 +123,7 @@ func (e *Editor) isLibrary(n syntax.Node) bool {
 func (e *Editor) listSpecifiers(specs *syntax.Specifiers) {
 	all := e.siblings(specs)
 	offer := func(kind string, variant uint64, gain, odds float64, edit func(*syntax.Specifiers)) {
+		all := all
 		e.offer(change{kind: kind, at: e.parent(specs), variant: variant, claims: only(e.Program, all...), gain: gain, odds: odds, action: func(d *draft) {
 			for _, specs := range all {
 				edit(twin(d, specs))
@@ -130,7 +131,7 @@ func (e *Editor) listSpecifiers(specs *syntax.Specifiers) {
 		}})
 	}
 	if specs.Storage > syntax.Typedef || specs.Inline || specs.Noreturn || specs.ThreadLocal {
-		offer("drop storage", 0, 1, 0.9, func(s *syntax.Specifiers) {
+		offer("drop storage", 0, 1, 0.95, func(s *syntax.Specifiers) {
 			s.Storage, s.Inline, s.Noreturn, s.ThreadLocal = syntax.NoStorage, false, false, false
 		})
 	}
@@ -139,6 +140,12 @@ func (e *Editor) listSpecifiers(specs *syntax.Specifiers) {
 	}
 	if e.isLibrary(specs) || specs != all[0] {
 		return
+	}
+	if function, ok := e.parent(specs).(*syntax.FuncDef); ok {
+		all = nil
+		for _, declarator := range e.familyOf(function.Declarator.Symbol).declarators {
+			all = append(all, e.specifiersOf(declarator))
+		}
 	}
 	for _, qualifier := range []types.Qualifiers{types.Const, types.Volatile} {
 		if specs.Qual&qualifier != 0 {
@@ -193,7 +200,7 @@ func (e *Editor) listTypedef(declarator *syntax.Declarator) {
 		return
 	}
 	claims := append(only(e.Program, uses...), only(e.Program, declarator)...)
-	e.offer(change{kind: "inline typedef", at: declarator, claims: claims, gain: 4, odds: 0.97, action: func(d *draft) {
+	e.offer(change{kind: "inline typedef", at: declarator, claims: claims, gain: 4, odds: 0.99, action: func(d *draft) {
 		d.release(declarator.Symbol)
 		spelling := d.nameOfType(twin(d, specs).Type)
 		for _, use := range uses {
@@ -242,7 +249,7 @@ func (d *draft) appendDerivations(holder syntax.Node, derivations []syntax.Deriv
 func (e *Editor) listEnum(enum *syntax.EnumType) {
 	for _, enumerator := range enum.Enumerators {
 		if enumerator.Symbol != nil && len(e.facts(enumerator.Symbol).uses) == 0 && len(enum.Enumerators) > 1 {
-			e.offerRemoval(enumerator, 0.8)
+			e.offerRemoval(enumerator, 0.99)
 		}
 		if enumerator.Value != nil {
 			e.offer(change{kind: "drop value", at: enumerator.Value, gain: e.weight(enumerator.Value), odds: 0.4, action: func(d *draft) {

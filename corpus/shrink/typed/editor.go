@@ -23,6 +23,8 @@ type Options struct {
 	Cascade Cascade
 	// RunTime says that the symptom shows when the program runs, so code that never ran hardly matters.
 	RunTime bool
+	// Outline lists only the edits of whole functions and of what nothing uses.
+	Outline bool
 	// Expected and Actual are the right and the wrong output, if both are known.
 	Expected, Actual string
 }
@@ -32,10 +34,12 @@ type Options struct {
 const Sure = 0.9999
 
 const (
-	// places is how many separate parts of a program a symptom is expected to need.
-	places = 3
+	// These say how many separate parts of a program a symptom is expected to need.
+	runTimePlaces, compileTimePlaces = 3, 1.5
 	// detail bounds the number of edits: in a large program, one must gain this share of it.
 	detail = 1.0 / 3000
+	// fewFunctions is the number of definitions below which each is suspected of being needed only by its callers.
+	fewFunctions = 12
 	// small is the number of nodes up to which edits are listed whose number grows faster than the program.
 	small = 400
 )
@@ -67,7 +71,12 @@ type change struct {
 // Editor returns the editor that makes p smaller.
 func (p *Program) Editor(options Options) *Editor {
 	e := &Editor{Program: p, options: options, wrongLine: firstWrongLine(options.Expected, options.Actual)}
+	p.weighAll(options.Cascade == DropUnused)
 	e.listUnused()
+	e.listBodies()
+	if options.Outline {
+		return e
+	}
 	for i := int32(0); int(i) < len(p.nodes); i++ {
 		if settled := e.list(p.nodes[i].Node); settled && options.Cascade == DropUnused && p.size() > small {
 			i = p.nodes[i].end - 1
@@ -104,7 +113,7 @@ func (e *Editor) list(n syntax.Node) (settled bool) {
 	case *syntax.GenericArm:
 		e.offerRemoval(n, 0.8)
 	case *syntax.Attribute, *syntax.Alignas:
-		e.offerRemoval(n, 0.95)
+		e.offerRemoval(n, 0.99)
 	case *syntax.Pointer:
 		if n.Qual != 0 {
 			e.offer(change{kind: "unqualify", at: n, odds: 0.8, action: func(d *draft) { twin(d, n).Qual = 0 }})
@@ -116,9 +125,13 @@ func (e *Editor) list(n syntax.Node) (settled bool) {
 func (e *Editor) offer(c change) {
 	c.gain = max(c.gain, 0.3)
 	if c.chance == 0 {
+		places := compileTimePlaces
+		if e.options.RunTime {
+			places = runTimePlaces
+		}
 		c.chance = c.odds * plan.Survival(c.gain, e.size(), places)
 	}
-	if c.gain < detail*e.size() && c.chance < Sure {
+	if c.gain < detail*e.size() && c.chance < Sure && !e.options.Outline {
 		return
 	}
 	if c.claims == nil {

@@ -194,7 +194,9 @@ func (e *Editor) listConstant(x syntax.Expr) {
 		return
 	}
 	if t.IsFloating() {
-		offer(0.2, &syntax.FloatLit{Text: "0.5"})
+		for _, text := range []string{"0.1", "0.5", "1.5"} {
+			offer(0.2, &syntax.FloatLit{Text: text})
+		}
 		offer(0.2, unary(syntax.Negate, number(1)))
 		if whole, ok := e.model.Format(t).ToInt(value, 64); ok {
 			offer(0.3, e.literal(types.Basic(types.LongLong), softfloat.Bits{Lo: uint64(whole)}, false))

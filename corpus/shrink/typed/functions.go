@@ -5,83 +5,34 @@ import (
 
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
-	"github.com/diffcc/diffcc/corpus/shrink/plan"
 )
 
-func signatureOf(declarator *syntax.Declarator) *syntax.Func {
-	if len(declarator.Derivs) == 0 {
-		return nil
-	}
-	signature, _ := declarator.Derivs[0].(*syntax.Func)
-	return signature
-}
-
-// functionOf returns the function that has param, and param's place, if it is a function's own.
-func (p *Program) functionOf(param *syntax.Param) (function *syntax.Symbol, place int) {
-	signature := p.parent(param).(*syntax.Func)
-	declarator, ok := p.parent(signature).(*syntax.Declarator)
-	if !ok || signatureOf(declarator) != signature || declarator.Symbol == nil || declarator.Symbol.Kind != syntax.FunctionSymbol {
-		return nil, 0
-	}
-	return declarator.Symbol, slices.Index(signature.Params, param)
-}
-
-// sameParams returns param as each declaration of its function has it.
-func (p *Program) sameParams(param *syntax.Param) []*syntax.Param {
-	function, place := p.functionOf(param)
-	if function == nil {
-		return []*syntax.Param{param}
-	}
-	var params []*syntax.Param
-	for _, declarator := range p.facts(function).declarators {
-		if signature := signatureOf(declarator); signature != nil && place < len(signature.Params) {
-			params = append(params, signature.Params[place])
+// listBodies offers, for a symptom of compiling, to empty each function and to make it external: then it is
+// compiled even when its callers have gone.
+func (e *Editor) listBodies() {
+	var functions []*syntax.FuncDef
+	for _, decl := range e.file.Decls {
+		if function, ok := decl.(*syntax.FuncDef); ok && len(function.Body.Items) > 0 && !e.options.RunTime {
+			functions = append(functions, function)
 		}
 	}
-	return params
-}
-
-func (p *Program) callsOf(function *syntax.Symbol) []*syntax.Call {
-	var calls []*syntax.Call
-	for _, use := range p.facts(function).uses {
-		if call, ok := p.parent(use).(*syntax.Call); ok && call.Func == use {
-			calls = append(calls, call)
+	for _, function := range functions {
+		symbol := function.Declarator.Symbol
+		e.offer(change{kind: "empty body", at: function.Body, gain: e.weight(function.Body), odds: 1, action: func(d *draft) {
+			twin(d, function.Body).Items = nil
+			d.release(symbol)
+		}})
+		if len(functions) > fewFunctions || symbol.Linkage == syntax.ExternalLinkage && !symbol.Inline {
+			continue
 		}
-	}
-	return calls
-}
-
-func (p *Program) argumentsFor(param *syntax.Param) []syntax.Expr {
-	function, place := p.functionOf(param)
-	if function == nil {
-		return nil
-	}
-	var arguments []syntax.Expr
-	for _, call := range p.callsOf(function) {
-		if place < len(call.Args) {
-			arguments = append(arguments, call.Args[place])
-		}
-	}
-	return arguments
-}
-
-// paramClaims returns what goes with a parameter, and its weight.
-func (p *Program) paramClaims(param *syntax.Param) (claims []plan.Span, weight float64) {
-	for _, same := range p.sameParams(param) {
-		claims, weight = append(claims, p.all(same)...), weight+p.weight(same)
-	}
-	for _, argument := range p.argumentsFor(param) {
-		claims, weight = append(claims, p.all(argument)...), weight+p.weight(argument)
-	}
-	return claims, weight
-}
-
-func (d *draft) dropParam(param *syntax.Param) {
-	for _, same := range d.sameParams(param) {
-		d.remove(same)
-	}
-	for _, argument := range d.argumentsFor(param) {
-		d.remove(argument)
+		gain := e.size() / float64(2*len(functions))
+		e.offer(change{kind: "export", at: function, claims: only(e.Program, &function.Specs), gain: gain, chance: 0.9, action: func(d *draft) {
+			for _, declarator := range e.facts(symbol).declarators {
+				specs := twin(d, e.specifiersOf(declarator))
+				*specs = syntax.Specifiers{Qual: specs.Qual, Type: specs.Type}
+				twin(d, declarator).Attributes = nil
+			}
+		}})
 	}
 }
 
@@ -102,31 +53,15 @@ func (e *Editor) listFunction(function *syntax.FuncDef) {
 	}
 	for _, param := range unused {
 		claims, gain := e.paramClaims(param)
-		e.offer(change{kind: "drop parameter", at: param, claims: claims, gain: gain, odds: 0.9, action: func(d *draft) { d.dropParam(param) }})
+		e.offer(change{kind: "drop parameter", at: param, claims: claims, gain: gain, odds: 0.98, action: func(d *draft) { d.dropParam(param) }})
 	}
 	if signature.Variadic {
 		e.offer(change{kind: "drop ellipsis", at: signature, claims: only(e.Program, signature), gain: 1, odds: 0.3, action: func(d *draft) {
-			d.dropEllipsis(symbol, len(signature.Params))
+			d.dropEllipsis(e.familyOf(symbol), len(signature.Params))
 		}})
 	}
-	if !e.options.RunTime {
-		e.offer(change{kind: "empty body", at: function.Body, gain: e.weight(function.Body), odds: 0.99, action: func(d *draft) { twin(d, function.Body).Items = nil }})
-	}
-	if symbol.Type.Elem.Kind != types.Void && !slices.ContainsFunc(e.callsOf(symbol), func(call *syntax.Call) bool { return !e.isDiscarded(call) }) {
+	if symbol.Type.Elem.Kind != types.Void && !slices.ContainsFunc(e.familyOf(symbol).calls, func(call *syntax.Call) bool { return !e.isDiscarded(call) }) {
 		e.offerVoid(function)
-	}
-}
-
-func (d *draft) dropEllipsis(function *syntax.Symbol, named int) {
-	for _, declarator := range d.facts(function).declarators {
-		if signature := signatureOf(declarator); signature != nil {
-			twin(d, signature).Variadic = false
-		}
-	}
-	for _, call := range d.callsOf(function) {
-		for _, argument := range call.Args[min(named, len(call.Args)):] {
-			d.remove(argument)
-		}
 	}
 }
 
@@ -157,19 +92,15 @@ func (p *Program) returnsIn(function *syntax.FuncDef) []*syntax.Return {
 
 // offerVoid offers to drop a result that no caller uses.
 func (e *Editor) offerVoid(function *syntax.FuncDef) {
-	declarators, returns := e.facts(function.Declarator.Symbol).declarators, e.returnsIn(function)
+	returns := e.returnsIn(function)
 	claims, gain := append(only(e.Program, &function.Specs), only(e.Program, returns...)...), 0.0
 	for _, s := range returns {
 		if s.X != nil && !e.at(s.X).effects {
 			claims, gain = append(claims, e.all(s.X)...), gain+e.weight(s.X)
 		}
 	}
-	e.offer(change{kind: "void", at: function, claims: claims, gain: gain, odds: 0.95, action: func(d *draft) {
-		for _, declarator := range declarators {
-			specs, edited := twin(d, e.specifiersOf(declarator)), twin(d, declarator)
-			specs.Type, specs.Qual = &syntax.BasicType{Kind: types.Void}, 0
-			edited.Derivs = edited.Derivs[:min(1, len(edited.Derivs))]
-		}
+	e.offer(change{kind: "void", at: function, claims: claims, gain: gain, odds: 0.98, action: func(d *draft) {
+		d.dropResult(e.familyOf(function.Declarator.Symbol))
 		for _, s := range returns {
 			d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
 				if items := function.Body.Items; items[len(items)-1] == syntax.Stmt(s) {

@@ -24,6 +24,8 @@ type Program struct {
 	main      *syntax.FuncDef
 	entities  entities
 	observed  bool
+	// callsWeigh says that a use of a function has a share in the weight of its body.
+	callsWeigh bool
 }
 
 // node holds the facts about one node. Its descendants follow it, up to end.
@@ -43,6 +45,7 @@ type symbolFacts struct {
 	uses        []syntax.Expr // all are identifiers
 	typeUses    []*syntax.TypedefName
 	reads       int
+	family      *family // of a function, once known
 	weight      float64 // of its declarations, once known
 }
 
@@ -58,7 +61,6 @@ func NewProgram(text Text, file *syntax.File, model *types.Model) *Program {
 	}
 	p.add(p.file, -1, nil)
 	p.entities = newEntities(p)
-	p.weigh(0)
 	return p
 }
 
@@ -126,6 +128,18 @@ func (p *Program) note(n syntax.Node) {
 	}
 }
 
+// weighAll computes the weight of every node.
+func (p *Program) weighAll(callsWeigh bool) {
+	p.callsWeigh = callsWeigh
+	for i := range p.nodes {
+		p.nodes[i].weight = 0
+	}
+	for i := range p.symbols {
+		p.symbols[i].weight = 0
+	}
+	p.weigh(0)
+}
+
 // weigh computes the weights of a node and its descendants.
 func (p *Program) weigh(i int32) float64 {
 	n := &p.nodes[i]
@@ -139,7 +153,7 @@ func (p *Program) weigh(i int32) float64 {
 	}
 	switch use := n.Node.(type) {
 	case *syntax.Ident:
-		if use.Symbol != nil && !use.Symbol.Local {
+		if use.Symbol != nil && !use.Symbol.Local && (use.Symbol.Def == nil || p.callsWeigh) {
 			weight += p.weighSymbol(use.Symbol, i) / float64(len(p.facts(use.Symbol).uses))
 		}
 	case *syntax.File:

@@ -42,7 +42,7 @@ func (e *Editor) listStatement(s syntax.Stmt) bool {
 
 // dropping describes the deletion of s, whose chance depends on what the run showed.
 func (e *Editor) dropping(s syntax.Stmt) change {
-	c := change{kind: "drop", at: s, gain: e.weight(s), odds: 0.97, action: func(d *draft) { d.remove(s) }}
+	c := change{kind: "drop", at: s, gain: e.weight(s), odds: 0.99, action: func(d *draft) { d.remove(s) }}
 	_, isDeclaration := s.(syntax.Decl)
 	c.chance = e.ifHarmless(e.neverRan(s) && !isDeclaration)
 	if c.chance != 0 {

@@ -118,6 +118,7 @@ type suspect struct {
 func (t *Trace) Leads(ctx context.Context, output string) *Editor {
 	p := t.program
 	e := &Editor{Program: p, options: Options{RunTime: true}}
+	p.weighAll(true)
 	suspects := t.suspects(ctx, output)
 	for rank, at := range t.moments(ctx, suspects) {
 		e.listLeads(suspects[rank], at, 0.5/float64(1+2*rank))

@@ -201,7 +201,7 @@ func (d *draft) dropUnused(cascade Cascade) {
 		pinned[root.entity] = true
 	}
 	for _, symbol := range d.whole.Symbols {
-		if symbol.Def != nil && cascade == KeepFunctions {
+		if symbol.Def != nil && len(symbol.Def.Body.Items) > 0 && cascade == KeepFunctions {
 			pinned[symbolEntity(symbol)] = true
 		}
 	}

@@ -149,6 +149,9 @@ func (e *Editor) listAsGlobal(v variable) {
 	if v.declarator.Symbol.Local || !plain || gain > 1 {
 		offer(0, claims, gain, 0.7, first, nil)
 	}
+	if len(v.stores) > 1 {
+		offer(3, slices.Concat(claims, e.all(v.stores[0])), gain+e.weight(v.stores[0]), 0.5, first, v.stores[:1])
+	}
 	claims = slices.Clone(claims)
 	for _, store := range v.stores {
 		claims, gain = append(claims, e.all(store)...), gain+e.weight(store)
