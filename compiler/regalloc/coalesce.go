@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
@@ -32,7 +31,15 @@ type affinity struct {
 }
 
 func heaviestFirst(a, b affinity) int {
-	return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+	switch {
+	case a.weight > b.weight:
+		return -1
+	case a.weight < b.weight:
+		return 1
+	case a.from != b.from:
+		return int(a.from) - int(b.from)
+	}
+	return int(a.to) - int(b.to)
 }
 
 // segment is a half-open range of positions. An instruction reads its sources
