@@ -70,7 +70,7 @@ type headerSearch struct {
 	directories []directory // made at the first #include
 	firstAngled int         // <name> is searched for from here on
 	known       map[string]*header
-	once        []*header
+	once        map[int][]*header // those with #pragma once, by size
 	inclusions  int
 }
 
@@ -220,7 +220,7 @@ func (p *preprocessor) include(directive Token) {
 		h.listed = true
 		p.Dependencies = append(p.Dependencies, Dependency{h.path, found.system || p.file.system})
 	}
-	if h.guard != 0 && p.macro(h.guard) != nil || slices.ContainsFunc(p.headers.once, h.sameFile) {
+	if h.guard != 0 && p.macro(h.guard) != nil || p.headers.isOnce(h) {
 		return
 	}
 	if len(p.includers) >= MaxIncludeDepth {
@@ -232,8 +232,20 @@ func (p *preprocessor) include(directive Token) {
 	p.enter(h, pos, found.system || p.file.system, found.nextDirectory)
 }
 
-func (h *header) sameFile(other *header) bool {
-	return h.path == other.path || h.info != nil && other.info != nil && os.SameFile(h.info, other.info)
+func (h *headerSearch) includeOnce(file *header) {
+	if h.once == nil {
+		h.once = map[int][]*header{}
+	}
+	if !h.isOnce(file) {
+		h.once[len(file.text)] = append(h.once[len(file.text)], file)
+	}
+}
+
+// isOnce reports whether the file had a #pragma once, under any of its names.
+func (h *headerSearch) isOnce(file *header) bool {
+	return slices.ContainsFunc(h.once[len(file.text)], func(other *header) bool {
+		return file.path == other.path || file.info != nil && other.info != nil && os.SameFile(file.info, other.info)
+	})
 }
 
 // enter starts to read a file.

@@ -136,7 +136,7 @@ func (p *preprocessor) readDefinition(s *scanner, name Name) *macro {
 	body := buffer[:0]
 	for ; token.Kind != EOF; token = s.next() {
 		if token.Kind == HashHash {
-			if s.skipSpace(); len(body) == 0 || s.offset == s.lineEnd(s.offset) {
+			if s.skipSpace(); len(body) == 0 || s.atLineEnd() {
 				p.errorf(token.Pos, "'##' cannot appear at either end of a macro's body")
 				return nil
 			}

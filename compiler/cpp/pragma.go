@@ -53,7 +53,7 @@ func (p *preprocessor) pragma(pos source.Pos, tokens []Token) {
 	text := p.spell(tokens)
 	switch word := p.Spelling(tokens[0]); {
 	case word == "once":
-		p.headers.once = append(p.headers.once, p.file.header)
+		p.headers.includeOnce(p.file.header)
 		return
 	case word == "push_macro" || word == "pop_macro":
 		p.saveOrRestoreMacro(pos, tokens)

@@ -154,6 +154,10 @@ func (s *scanner) lineEnd(offset int) int {
 	return offset
 }
 
+func (s *scanner) atLineEnd() bool {
+	return s.offset == len(s.text) || s.text[s.offset] == '\n' || s.text[s.offset] == '\r'
+}
+
 // next returns the next token.
 func (s *scanner) next() Token {
 	text := s.text
@@ -364,13 +368,14 @@ func (s *scanner) headerName() string {
 	} else if closer != '"' {
 		return ""
 	}
-	line := s.text[s.offset:s.lineEnd(s.offset)]
-	length := strings.IndexByte(line[1:], closer)
-	if length < 0 {
+	const longestPath = 4096
+	rest := s.text[s.offset:min(s.offset+longestPath, len(s.text))]
+	end := 1 + strings.IndexAny(rest[1:], "\r\n"+string(closer))
+	if end == 0 || rest[end] != closer {
 		return ""
 	}
-	s.offset += length + 2
-	return line[:length+2]
+	s.offset += end + 1
+	return rest[:end+1]
 }
 
 // skipLine moves to the end of the logical line without making tokens.
