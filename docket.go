@@ -43,9 +43,12 @@ type docket struct {
 // class is the symptoms of one kind, compiler and signature. They are investigated one at a time, for the next
 // is likely to be the same bug.
 type class struct {
-	turn     sync.Mutex
-	spectrum triage.Spectrum // guarded by the docket's mutex
-	spent    time.Duration   // on shrinks that found nothing new
+	turn sync.Mutex
+
+	// The docket's mutex guards these.
+	spectrum triage.Spectrum
+	audited  map[*Finding]int // the hits that each had at its last audit
+	spent    time.Duration    // on shrinks that found nothing new
 }
 
 func newDocket(c Campaign, local *screener, folder *corpus.Folder, run *corpus.Run) *docket {

@@ -71,7 +71,7 @@ func (d *docket) classOf(symptom Symptom) *class {
 	defer d.mutex.Unlock()
 	name := className(symptom)
 	if d.classes[name] == nil {
-		d.classes[name] = new(class)
+		d.classes[name] = &class{audited: make(map[*Finding]int)}
 	}
 	return d.classes[name]
 }
@@ -147,7 +147,9 @@ func (q *inquiry) pursueWrongCode(ctx context.Context) error {
 	}
 	slices.SortStableFunc(failing, func(a, b int) int { return len(units[a].Traits) - len(units[b].Traits) })
 	for rank, i := range failing {
-		err := q.inTurn(func() bool { return q.recognise(holdsSuspect(units[i].Traits)) || rank > 0 && q.wasteful() }, func() error {
+		audit := rank == 0 && q.auditDue(holdsSuspect(units[i].Traits))
+		recognised := func() bool { return !audit && (q.recognise(holdsSuspect(units[i].Traits)) || rank > 0 && q.wasteful()) }
+		err := q.inTurn(recognised, func() error {
 			text := triage.Isolate(q.suspect.Program.Text, units, i)
 			switch alone, err := q.shows(ctx, text); {
 			case alone:
@@ -162,6 +164,23 @@ func (q *inquiry) pursueWrongCode(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// auditDue reports whether a hit is to be shrunk although it fits a finding. That is done ever more seldom, in case
+// the finding's suspect is only a bystander in its program, and the true cause of another bug.
+func (q *inquiry) auditDue(fits func(*Finding) bool) bool {
+	if q.wasteful() {
+		return false
+	}
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	for _, rival := range q.rivals(q.symptom) {
+		if hits := len(rival.Seeds); fits(rival) && hits >= 8*max(q.class.audited[rival], 1) {
+			q.class.audited[rival] = hits
+			return true
+		}
+	}
+	return false
 }
 
 // wasteful reports whether more shrinks of what may well be known would eat the campaign.

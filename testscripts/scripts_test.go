@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	bin := build(t, root)
+	goCaches := goEnv(t, "GOCACHE", "GOMODCACHE")
 	entries, err := os.ReadDir(".")
 	if err != nil {
 		t.Fatal(err)
@@ -54,6 +55,7 @@ func TestScripts(t *testing.T) {
 					for _, name := range []string{"DIFFCC_CC", "DIFFCC_REF", "DIFFCC_RUNNER"} { // of exported findings
 						env.Setenv(name, os.Getenv(name))
 					}
+					env.Vars = append(env.Vars, goCaches...)
 					env.Values[testKey{}] = env.T()
 					return nil
 				},
@@ -85,6 +87,19 @@ func build(t *testing.T, root string) string {
 		t.Fatalf("building diffcc: %v\n%s", err, output)
 	}
 	return bin
+}
+
+// goEnv returns settings of the go command as NAME=VALUE, for scripts, which have no home folder.
+func goEnv(t *testing.T, names ...string) []string {
+	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := strings.Split(string(values), "\n")[:len(names)]
+	for i, name := range names {
+		settings[i] = name + "=" + settings[i]
+	}
+	return settings
 }
 
 type testKey struct{}

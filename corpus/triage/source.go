@@ -111,14 +111,18 @@ func (w *sourceWalk) expression(expr syntax.Expr) {
 	case *syntax.Ident:
 		w.follow(expr.Symbol)
 	case *syntax.Unary:
-		w.operator("unary ", expr.Op, expr.X, expr)
+		if expr.Op.IsIncDec() {
+			w.add("step", w.class(expr.X.Info().Type))
+		} else if !info.IsConstant() {
+			w.add("unary "+expr.Op.String(), w.class(expr.X.Info().As))
+		}
 	case *syntax.Binary:
-		w.operator("", expr.Op, expr.X, expr.Y)
+		w.operator(expr.Op.String(), expr.X.Info().As, expr.X, expr.Y)
 	case *syntax.Assign:
 		w.add("assign", w.class(info.Type))
 		if expr.Op != syntax.NoOp {
 			w.add("update", w.class(info.Type))
-			w.add(expr.Op.String(), w.class(expr.Computed))
+			w.operator(expr.Op.String(), expr.Computed, expr.X, expr.Y)
 		}
 	case *syntax.Call:
 		w.call(expr)
@@ -134,19 +138,13 @@ func isLiteral(expr syntax.Expr) bool {
 	return integer
 }
 
-func (w *sourceWalk) operator(prefix string, op syntax.Op, left, right syntax.Expr) {
-	if op.IsIncDec() {
-		w.add("step", w.class(left.Info().Type))
-		return
-	}
-	class := w.class(left.Info().As)
-	switch w.add(prefix+op.String(), class); {
+func (w *sourceWalk) operator(op string, computed *types.Type, left, right syntax.Expr) {
+	class := w.class(computed)
+	switch w.add(op, class); {
 	case left.Info().IsConstant() && right.Info().IsConstant():
-		if prefix == "" {
-			w.add("folded", class, op.String())
-		}
+		w.add("folded", class, op)
 	case right.Info().IsConstant():
-		w.add(op.String() + " " + class + " by constant")
+		w.add(op + " " + class + " by constant")
 	}
 }
 

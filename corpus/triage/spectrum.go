@@ -12,6 +12,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Traits is a sorted set.
@@ -36,32 +37,51 @@ type Fingerprint struct {
 	Weight  float64 `json:"weight,omitempty"`  // of the evidence against the suspect, as a G statistic
 }
 
-// Chance gives one trait in a hundred an evidence of 7, and a program has dozens.
-const strongEvidence = 20
+// Degrees of Weight. Chance gives one trait in a hundred a weight of 7, and a program has dozens.
+const (
+	slight = 2
+	fair   = 10
+	strong = 20
+)
 
 // Founded reports whether the suspect is beyond chance.
-func (f Fingerprint) Founded() bool { return f.Weight >= strongEvidence }
+func (f Fingerprint) Founded() bool { return f.Weight >= strong }
+
+// accuses reports whether the other program holds f's suspect. A minimal program holds little by accident, so
+// slight evidence is enough.
+func (f Fingerprint) accuses(other Fingerprint) bool {
+	return f.Weight >= slight && other.Traits.Has(f.Suspect)
+}
 
 // Matches reports whether two programs show one bug.
 func (f Fingerprint) Matches(other Fingerprint) bool {
-	sameSuspect := f.Traits.Has(other.Suspect) && other.Traits.Has(f.Suspect)
+	forth, back := f.accuses(other), other.accuses(f)
+	sameCause := f.Cause == other.Cause
 	switch {
+	case f.Proven && other.Proven && !sameCause:
+		return false
+	case f.Founded() && other.Founded():
+		return forth && back
 	case f.Proven && other.Proven:
-		return f.Cause == other.Cause && (sameSuspect || !f.Founded() || !other.Founded())
-	case sameSuspect && (f.Founded() || other.Founded()):
 		return true
+	case forth || back:
+		return sameCause || f.Cause == "" || other.Cause == "" || forth && f.Weight >= fair || back && other.Weight >= fair
 	}
-	return sameSuspect && f.Cause == other.Cause && likeness(f.Traits, other.Traits) >= 0.5 || slices.Equal(f.Traits, other.Traits)
+	return sameCause && likeness(f.Traits, other.Traits) >= 0.9
 }
 
 // Shared returns the fingerprint of a bug that both programs show.
 func (f Fingerprint) Shared(other Fingerprint) Fingerprint {
-	if len(f.Traits) == 0 {
+	switch {
+	case len(f.Traits) == 0:
 		return other
+	case f.accuses(other):
+	case other.accuses(f):
+		f.Suspect, f.Weight = other.Suspect, other.Weight
+	default:
+		return f
 	}
-	if other.Traits.Has(f.Suspect) {
-		f.Traits = common(f.Traits, other.Traits)
-	}
+	f.Traits = common(f.Traits, other.Traits)
 	return f
 }
 
@@ -106,17 +126,29 @@ func (s *Spectrum) Accuse(fingerprints []*Fingerprint) {
 			return slices.DeleteFunc(slices.Clone(units), func(unit Traits) bool { return unit.hasAny(explained) })
 		}
 		failing, passing := unexplained(s.failing), unexplained(s.passing)
-		suspect, evidence := "", -1.0
-		for _, trait := range f.Traits {
-			if against := association(trait, failing, passing); against > evidence {
-				suspect, evidence = trait, against
-			}
-		}
+		suspect, weight := likeliest(f.Traits, failing, passing)
 		// A suspect from an earlier run stands until this one knows better.
-		if evidence >= f.Weight || evidence >= strongEvidence || !f.Traits.Has(f.Suspect) {
-			f.Suspect, f.Weight = suspect, math.Round(max(evidence, 0)*10)/10
+		if !f.Founded() || weight >= strong {
+			f.Suspect, f.Weight = suspect, math.Round(weight*10)/10
 		}
 	}
+}
+
+// likeliest returns the trait that best goes with failure. It prefers an instruction, for many constructs may lead
+// to the one that is wrong, each of them failing more often than the instruction does overall.
+func likeliest(traits Traits, failing, passing []Traits) (suspect string, weight float64) {
+	best := -1.0
+	for _, trait := range traits {
+		against := association(trait, failing, passing)
+		score := against
+		if strings.HasPrefix(trait, instructionPrefix) && against >= slight {
+			score = 1.5*against + fair
+		}
+		if score > best {
+			suspect, weight, best = trait, against, score
+		}
+	}
+	return suspect, weight
 }
 
 // association is the G statistic of the table of a trait against failure, or 0 if the trait goes with passing.
