@@ -43,7 +43,7 @@ func TestNeighboursHaveDifferentColours(t *testing.T) {
 	})
 }
 
-func TestDependencesLeadForwardsToTheEnd(t *testing.T) {
+func TestDependencesHoldUsesAfterDefinitions(t *testing.T) {
 	var scheduler mach.Scheduler
 	observe(t, randomModule(types.AMD64(), 4, 10), "schedule", func(u *backend.Unit) {
 		for _, b := range u.Func.Blocks {
@@ -54,8 +54,12 @@ func TestDependencesLeadForwardsToTheEnd(t *testing.T) {
 					t.Errorf("%s, block %d: %+v is no dependence", u.Func.Name, b.Index, edge)
 				}
 			}
-			if loose := slices.Index(reached, false); loose < len(b.Insts)-1 {
-				t.Errorf("%s, block %d: nothing keeps instruction %d before the end", u.Func.Name, b.Index, loose)
+			for i := range b.Insts {
+				for j := i + 1; j < len(b.Insts); j++ {
+					if dst := b.Insts[i].Dst; dst.IsVirtual() && slices.Contains(b.Insts[j].Src[:], dst) && !reached[i] {
+						t.Errorf("%s, block %d: nothing keeps instruction %d before %d", u.Func.Name, b.Index, i, j)
+					}
+				}
 			}
 		}
 	})

@@ -140,7 +140,7 @@ func (g *irGenerator) function(name string, leaf bool) {
 	}
 	g.body(fuel, leaf)
 	g.f.RemoveUnreachable()
-	ssa.Promote(g.f, promoted[:len(promoted)-g.IntN(2)*len(promoted)/3], ssa.Pruned, &ir.Analyses{})
+	new(ssa.Workspace).Promote(g.f, promoted[:len(promoted)-g.IntN(2)*len(promoted)/3], ssa.Pruned)
 	g.functions = append(g.functions, g.f)
 }
 
