@@ -17,6 +17,7 @@ type routine struct {
 
 var (
 	nameInOperand = regexp.MustCompile(`[A-Za-z_]\w*`)
+	helperCall    = regexp.MustCompile(`^(mem|str|__)\w+`) // a compiler calls these of its own accord
 	bracketed     = regexp.MustCompile(`\([^)]*\)|\[[^\]]*\]!?|\{[^}]*\}`)
 	plumbing      = regexp.MustCompile(`^asm (mov[lq]?|push|pop|call|ret|leave|jmp|nop|endbr|bl?|br|ldr|str|ldp|stp|adrp|mv|li|sd|ld|jr|lla|` +
 		`(pushq|popq|retq|callq|leaq|subq|addq))\b|^(call|library \w+|string|assign)\b`)
@@ -55,6 +56,9 @@ func routines(assembly []byte) map[string]*routine {
 		for _, name := range nameInOperand.FindAllString(operands, -1) {
 			current.mentions[name] = true
 		}
+		if helper := helperCall.FindString(operands); helper != "" && isInstruction {
+			current.traits[instructionPrefix+"helper "+helper] = true
+		}
 		if isInstruction {
 			current.traits[instructionPrefix+first] = true
 			current.traits[strings.TrimSpace(instructionPrefix+first+" "+shape(operands))] = true
@@ -63,7 +67,7 @@ func routines(assembly []byte) map[string]*routine {
 	return all
 }
 
-// shape reduces operands to their kinds: c for a constant, m for memory, r for the rest.
+// shape reduces operands to their kinds: c for a constant, m for memory, r for a register or a name.
 func shape(operands string) string {
 	if operands == "" {
 		return ""
@@ -73,6 +77,8 @@ func shape(operands string) string {
 		switch operand = strings.TrimSpace(operand); {
 		case strings.Contains(operand, "()"):
 			kinds[i] = "m"
+		case strings.HasPrefix(operand, "*"):
+			kinds[i] = "*r"
 		case strings.IndexAny(operand, "$#-0123456789") == 0:
 			kinds[i] = "c"
 		default:

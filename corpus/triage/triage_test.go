@@ -1,0 +1,100 @@
+package triage
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/gen"
+)
+
+func set(traits ...string) Traits {
+	all := make(map[string]bool)
+	for _, trait := range traits {
+		all[trait] = true
+	}
+	return traitsOf(all)
+}
+
+// A frequent and a rare bug, each shown by programs that also hold innocent traits, make two groups.
+func TestTwoBugsAreToldApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var spectrum Spectrum
+	for range 1500 {
+		traits := []string{"asm movl"}
+		for i := range 40 {
+			if random.IntN(2+i) == 0 {
+				traits = append(traits, fmt.Sprint("asm op", i))
+			}
+		}
+		unit := set(traits...)
+		spectrum.Add(unit, (unit.Has("asm op3") || unit.Has("asm op30")) && random.IntN(2) == 0)
+	}
+	frequent := []*Fingerprint{{Traits: set("asm movl", "asm op0", "asm op3")}, {Traits: set("asm movl", "asm op3", "asm op39"), Cause: "-fdce"}}
+	rare := []*Fingerprint{{Traits: set("asm movl", "asm op0", "asm op30")}, {Traits: set("asm op1", "asm op30", "asm op39"), Cause: "-fdce"}}
+	all := append(frequent, rare...)
+	for i := range all { // as a campaign meets them
+		spectrum.Accuse(all[:i+1])
+	}
+	for i, a := range all {
+		for j, b := range all {
+			if a.Matches(*b) != (i/2 == j/2) {
+				t.Errorf("%+v and %+v: match %v", a, b, a.Matches(*b))
+			}
+		}
+	}
+}
+
+func TestProvenCausesDecide(t *testing.T) {
+	blamed := func(pass string, traits ...string) Fingerprint {
+		return Fingerprint{Cause: pass, Proven: true, Traits: set(traits...), Suspect: traits[0], Weight: fair}
+	}
+	if !blamed("licm", "loop").Matches(blamed("licm", "goto")) || blamed("licm", "loop").Matches(blamed("gvn", "loop")) {
+		t.Error("findings do not go by the pass that was seen to go wrong")
+	}
+}
+
+func TestUnitsHaveTheTraitsOfWhatTheyReach(t *testing.T) {
+	const text = `int show(int (*)(int));
+int helper(int x) { return x >> 3; }
+int f1(int x) { return helper(x); }
+int f2(int x) { return x / 5; }
+int main(void) {
+  show(f1);
+  show(f2);
+  return 0;
+}`
+	const assembly = "helper.isra.0:\n\tsarl\t$3, %eax # f2\n\tret\nf1:\n.L1:\n\tjmp\thelper.isra.0\nf2:\n\tidivl\t-4(%rbp,%rax,4)\n"
+	units := Read(compiler.Analyze("a.c", text, compiler.Options{}), []byte(assembly)).Units("f1 = 1\nf2 = 2\n")
+	if len(units) != 2 {
+		t.Fatalf("%d units", len(units))
+	}
+	for trait, owner := range map[string]int{">> i32 by constant": 0, "asm sarl c,r": 0, "/ i32": 1, "asm idivl m": 1} {
+		if !units[owner].Traits.Has(trait) || units[1-owner].Traits.Has(trait) {
+			t.Errorf("%q is not in unit %d alone: %v", trait, owner, units)
+		}
+	}
+	if got := string(Isolate([]byte(text), units, 1)); strings.Contains(got, "show(f1)") || !strings.Contains(got, "show(f2);\n  return 0;") {
+		t.Errorf("isolated:\n%s", got)
+	}
+}
+
+// Recognising a known bug without shrinking relies on the shape of generated programs.
+func TestGeneratedProgramsSplitIntoUnits(t *testing.T) {
+	for seed := range uint64(10) {
+		features := []gen.Features{gen.AllFeatures, gen.Base}[seed%2]
+		program, err := gen.Generate(gen.FromSeed(seed), gen.Options{Size: 200, Features: features})
+		if err != nil {
+			t.Fatal(err)
+		}
+		units := Read(program.Unit, nil).Units(program.Output)
+		if len(units) == 0 {
+			t.Fatalf("seed %d has no units", seed)
+		}
+		if err := compiler.Analyze("a.c", string(Isolate([]byte(program.Text), units, 0)), compiler.Options{}).Err(); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
