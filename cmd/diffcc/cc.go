@@ -25,7 +25,10 @@ The target's gcc links them if it is installed; if not, the built-in linker and 
   -fdisable=PASS,...   switch passes off
   -fuse-ld=builtin     use the built-in linker and C library even if gcc is installed
   --target=T           amd64 or arm64; -E and -fsyntax-only also take riscv64 and arm
-  --emit=VIEW          print one of the compiler's representations instead`
+  --emit=VIEW          print one of the compiler's representations instead, to stdout or -o
+                       text: ast, stack, tac, ssa, liveness, listing
+                       Graphviz: dag, cfg, dom, dependence, callgraph, conflicts
+                       html: one page with each function after every pass`
 
 func ccCommand() *cobra.Command {
 	return &cobra.Command{

@@ -17,6 +17,7 @@ import (
 	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/compiler/elf"
 	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/view"
 )
 
 // errReported ends cc when the diagnostics have said all that there is to say.
@@ -120,7 +121,11 @@ func (job *compileJob) compile(path string) (*elf.Object, error) {
 	case toDiagnostics:
 		return nil, nil
 	case toView:
-		return nil, fmt.Errorf("no view is called %q", job.view)
+		text, err := view.Render(job.view, unit, job.config)
+		if err != nil {
+			return nil, err
+		}
+		return nil, writeOutput(cmp.Or(job.output, "-"), text, 0o666)
 	case toAssembly:
 		assembly, err := compiler.Assembly(unit, &job.config)
 		if err != nil {
