@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"iter"
 	"math/bits"
 
@@ -12,13 +13,50 @@ func (f *function) bitField(p place) ir.BitField {
 	return ir.BitField{Offset: int64(p.field.Bit), Width: int64(p.field.Width), Signed: f.model.IsSigned(p.t)}
 }
 
-// pieces yields the offsets and formats of the accesses that cover a bit-field's
-// bytes and no others, which may belong to another member or to no object.
-func pieces(field *types.Field) iter.Seq2[int64, ir.Mem] {
-	return func(yield func(int64, ir.Mem) bool) {
-		for offset := int64(0); offset < field.Bytes(); {
-			mem := [...]ir.Mem{ir.MemU8, ir.MemU16, ir.MemI32, ir.MemI64}[bits.Len64(uint64(field.Bytes()-offset))-1]
-			if !yield(offset, mem) {
+// A window is the bytes through which a bit-field is accessed.
+type window struct {
+	start, size int64 // counted from the byte that holds the lowest bit
+}
+
+// windowOf returns the aligned unit that a bit-field shares with its neighbours,
+// so that all are accessed alike, if that holds no other member. Otherwise the
+// result is zero, which stands for the field's own bytes.
+func windowOf(record *types.Record, field *types.Field) window {
+	low, high := int64(0), record.Size
+	for _, other := range record.Fields {
+		if other.BitField && other.Width > 0 || record.Type.Kind == types.Union {
+			continue
+		}
+		if other.Index > field.Index {
+			high = other.Offset
+			break
+		}
+		low = record.Fields[other.Index+1].Offset
+	}
+	for _, size := range [...]int64{4, 8, 2} {
+		start := field.Offset &^ (size - 1)
+		if low <= start && start+size <= high && field.Offset+field.Bytes() <= start+size {
+			return window{start - field.Offset, size}
+		}
+	}
+	return window{}
+}
+
+// A piece is one access that covers a part of a bit-field.
+type piece struct {
+	address *ir.Value
+	mem     ir.Mem
+	bit     int64 // where the field's lowest bit is in it; negative if in an earlier piece
+}
+
+// pieces yields the accesses that cover a bit-field's window and no other bytes,
+// which may belong to another member or to no object.
+func (f *function) pieces(p place) iter.Seq[piece] {
+	w := cmp.Or(p.window, window{0, p.field.Bytes()})
+	return func(yield func(piece) bool) {
+		for offset := w.start; offset < w.start+w.size; {
+			mem := [...]ir.Mem{ir.MemU8, ir.MemU16, ir.MemI32, ir.MemI64}[bits.Len64(uint64(w.start+w.size-offset))-1]
+			if !yield(piece{f.offset(p.address, offset), mem, int64(p.field.Bit) - 8*offset}) {
 				return
 			}
 			offset += mem.Size()
@@ -26,9 +64,9 @@ func pieces(field *types.Field) iter.Seq2[int64, ir.Mem] {
 	}
 }
 
-func (f *function) loadPiece(p place, address *ir.Value, mem ir.Mem) *ir.Value {
-	v := f.emit(ir.Load, mem.Type(), address)
-	v.Mem, v.Flags = mem, f.accessFlags(p)
+func (f *function) loadPiece(p place, part piece) *ir.Value {
+	v := f.emit(ir.Load, part.mem.Type(), part.address)
+	v.Mem, v.Flags = part.mem, f.accessFlags(p)
 	return v
 }
 
@@ -44,12 +82,11 @@ func (f *function) loadBits(p place) *ir.Value {
 		return v
 	}
 	var v *ir.Value
-	for offset, mem := range pieces(p.field) {
-		piece := f.loadPiece(p, f.offset(p.address, offset), mem)
-		if offset == 0 {
-			v = f.resize(f.shifted(piece, -int64(p.field.Bit)), t)
+	for part := range f.pieces(p) {
+		if loaded := f.loadPiece(p, part); v == nil {
+			v = f.resize(f.shifted(loaded, -part.bit), t)
 		} else {
-			v = f.emit(ir.Or, t, v, f.shifted(f.resize(piece, t), 8*offset-int64(p.field.Bit)))
+			v = f.emit(ir.Or, t, v, f.shifted(f.resize(loaded, t), -part.bit))
 		}
 	}
 	return f.cutToField(v, p)
@@ -62,22 +99,21 @@ func (f *function) storeBits(p place, v *ir.Value) {
 		return
 	}
 	ones := ^uint64(0) >> (64 - p.field.Width)
-	for offset, mem := range pieces(p.field) {
-		t, address := mem.Type(), f.offset(p.address, offset)
-		var piece *ir.Value
+	for part := range f.pieces(p) {
+		t := part.mem.Type()
+		var stored *ir.Value
 		var mask uint64
-		if offset == 0 {
-			piece, mask = f.shifted(f.resize(v, t), int64(p.field.Bit)), ones<<p.field.Bit
+		if part.bit >= 0 {
+			stored, mask = f.shifted(f.resize(v, t), part.bit), ones<<part.bit
 		} else {
-			done := 8*offset - int64(p.field.Bit)
-			piece, mask = f.resize(f.shifted(v, -done), t), ones>>done
+			stored, mask = f.resize(f.shifted(v, part.bit), t), ones>>-part.bit
 		}
-		if whole := ^uint64(0) >> (64 - 8*mem.Size()); mask&whole != whole {
-			kept := f.with(ir.And, f.loadPiece(p, address, mem), int64(^mask))
-			piece = f.emit(ir.Or, t, kept, f.with(ir.And, piece, int64(mask)))
+		if whole := ^uint64(0) >> (64 - 8*part.mem.Size()); mask&whole != whole {
+			kept := f.with(ir.And, f.loadPiece(p, part), int64(^mask))
+			stored = f.emit(ir.Or, t, kept, f.with(ir.And, stored, int64(mask)))
 		}
-		store := f.emit(ir.Store, ir.Void, address, piece)
-		store.Mem, store.Flags = mem, f.accessFlags(p)
+		store := f.emit(ir.Store, ir.Void, part.address, stored)
+		store.Mem, store.Flags = part.mem, f.accessFlags(p)
 	}
 }
 

@@ -60,22 +60,22 @@ func (u *unit) write(data *ir.Data, entry *syntax.InitEntry) {
 	switch {
 	case entry.Type.Kind == types.Array:
 		text := u.stringBytes(entry)
-		copy(window(data, entry.Offset, int64(len(text))), text)
+		copy(bytesOf(data, entry.Offset, int64(len(text))), text)
 	case entry.BitField != nil:
 		field := entry.BitField
-		bytes := window(data, entry.Offset, field.Bytes())
+		bytes := bytesOf(data, entry.Offset, field.Bytes())
 		for i := range field.Width {
 			at := field.Bit + i
 			bytes[at/8] = bytes[at/8]&^(1<<(at%8)) | byte(constant.Bits.Lo>>i&1)<<(at%8)
 		}
 	case constant.IsAddress():
-		window(data, entry.Offset, size)
+		bytesOf(data, entry.Offset, size)
 		data.Relocs = append(data.Relocs, ir.Reloc{Offset: entry.Offset, Target: u.target(constant), Addend: int64(constant.Bits.Lo)})
 	case constant.Bits.Lo|constant.Bits.Hi != 0 || entry.Offset < int64(len(data.Bytes)):
 		var image [16]byte
 		binary.LittleEndian.PutUint64(image[:], constant.Bits.Lo)
 		binary.LittleEndian.PutUint64(image[8:], constant.Bits.Hi)
-		copy(window(data, entry.Offset, size), image[:])
+		copy(bytesOf(data, entry.Offset, size), image[:])
 	}
 }
 
@@ -95,8 +95,8 @@ func (u *unit) target(address syntax.Constant) *ir.Symbol {
 	return u.symbol(address.Symbol)
 }
 
-// window returns size bytes of data, which it extends as far as needed.
-func window(data *ir.Data, offset, size int64) []byte {
+// bytesOf returns size bytes of data, which it extends as far as needed.
+func bytesOf(data *ir.Data, offset, size int64) []byte {
 	if missing := offset + size - int64(len(data.Bytes)); missing > 0 {
 		data.Bytes = append(data.Bytes, make([]byte, missing)...)
 	}

@@ -11,6 +11,7 @@ type place struct {
 	address   *ir.Value
 	t         *types.Type
 	field     *types.Field // if it is a bit-field, whose lowest bit is in the byte at address
+	window    window       // of a bit-field
 	flags     ir.Flags
 	footprint footprint
 	automatic bool           // it is known to belong to this call
@@ -108,12 +109,12 @@ func (f *function) member(e *syntax.Member) place {
 			}
 		}
 		p.packed = p.packed || field.Align < f.model.Alignof(field.Type)
+		if field.BitField {
+			p.field, p.window = field, windowOf(record.Record, field)
+		}
 		record, offset = field.Type, offset+field.Offset
 	}
 	p.address = f.offset(p.address, e.Offset)
-	if e.Field().BitField {
-		p.field = e.Field()
-	}
 	return p
 }
 
