@@ -1,6 +1,9 @@
 package arm64
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/mach"
 )
@@ -27,7 +30,7 @@ func classify(passed ir.Passed) place {
 		mem := passed.Type.Mem()
 		return place{size: mem.Size(), align: max(mem.Size(), 8), unit: mem, count: int(min(mem.Size(), 1))}
 	}
-	p := place{size: shape.Size, align: min(max(shape.Align, 8), mach.StackAlign), unit: ir.MemI64}
+	p := place{size: shape.Size, align: min(max(cmp.Or(shape.MemberAlign, shape.Align), 8), mach.StackAlign), unit: ir.MemI64}
 	if member := homogeneousMember(shape); member != ir.MemNone {
 		p.unit = member
 	} else if shape.Size > 16 {
@@ -39,22 +42,12 @@ func classify(passed ir.Passed) place {
 
 // homogeneousMember returns the floating format that fills an aggregate up to four times, if one does.
 func homogeneousMember(shape *ir.Shape) ir.Mem {
-	if len(shape.Leaves) == 0 {
+	if len(shape.Leaves) == 0 || shape.Gaps {
 		return ir.MemNone
 	}
 	member := shape.Leaves[0].Mem
-	count := shape.Size / member.Size()
-	if !member.Type().IsFloat() || count > mostMembers || shape.Size%member.Size() != 0 {
-		return ir.MemNone
-	}
-	filled := 0
-	for _, leaf := range shape.Leaves {
-		if leaf.Mem != member {
-			return ir.MemNone
-		}
-		filled |= 1 << (leaf.Offset / member.Size())
-	}
-	if filled != 1<<count-1 {
+	differs := func(leaf ir.Leaf) bool { return leaf.Mem != member }
+	if !member.Type().IsFloat() || shape.Size > mostMembers*member.Size() || slices.ContainsFunc(shape.Leaves, differs) {
 		return ir.MemNone
 	}
 	return member

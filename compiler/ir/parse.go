@@ -160,6 +160,10 @@ func (p *parser) shape() *Shape {
 	}
 	shape := &Shape{}
 	shape.Size, shape.Align = p.sizeAndAlign()
+	if p.accept("members") {
+		shape.MemberAlign = p.integer()
+	}
+	shape.Gaps = p.accept("gaps")
 	for p.accept(",") {
 		offset := p.integer()
 		p.expect(":")

@@ -152,6 +152,12 @@ func (p Passed) String() string {
 
 func (s *Shape) String() string {
 	text := fmt.Sprintf("[size %d align %d", s.Size, s.Align)
+	if s.MemberAlign != 0 {
+		text += fmt.Sprintf(" members %d", s.MemberAlign)
+	}
+	if s.Gaps {
+		text += " gaps"
+	}
 	for _, leaf := range s.Leaves {
 		text += fmt.Sprintf(", %d: %s", leaf.Offset, leaf.Mem)
 	}

@@ -118,6 +118,10 @@ func (c Class) String() string {
 type Shape struct {
 	Size  int64
 	Align int64
+	// MemberAlign, if not 0, is the alignment that the members ask for, which differs from Align.
+	MemberAlign int64
+	// Gaps says that padding, a bit-field or an array without elements lies at some depth.
+	Gaps bool
 	// Leaves lists the scalars inside, in the order of their declaration; those
 	// of a union overlap, and a bit-field is a MemU8 for each byte it touches.
 	// It is empty when Size exceeds MaxLeafSize.

@@ -24,7 +24,10 @@ func (u *unit) passed(t *types.Type) ir.Passed {
 	if shape == nil {
 		shape = &ir.Shape{Size: t.Record.Size, Align: t.Record.Align}
 		if shape.Size <= ir.MaxLeafSize {
-			shape.Leaves = u.appendLeaves(nil, t, 0)
+			shape.Leaves, shape.Gaps = u.appendLeaves(nil, t, 0), u.hasGaps(t)
+			if align := u.memberAlign(t.Record); align != shape.Align {
+				shape.MemberAlign = align
+			}
 		}
 		u.shapes[t.Record] = shape
 	}
