@@ -130,7 +130,15 @@ type Func struct {
 	numBlocks BlockID
 	numSlots  SlotID
 	valuePool []Value
+	blockPool []roomyBlock
 	argPool   []*Value
+}
+
+// A roomyBlock has space for the lists of a typical block, which then need no allocation.
+type roomyBlock struct {
+	Block
+	values       [8]*Value
+	preds, succs [2]*Block
 }
 
 // Inlining is what the source asks of the inliner.
@@ -155,7 +163,13 @@ func (f *Func) NumSlots() int { return int(f.numSlots) }
 
 // NewBlock adds an empty block at the end of f.
 func (f *Func) NewBlock() *Block {
-	b := &Block{ID: f.numBlocks}
+	if len(f.blockPool) == 0 {
+		f.blockPool = make([]roomyBlock, min(2+f.numBlocks/2, 64))
+	}
+	room := &f.blockPool[0]
+	f.blockPool = f.blockPool[1:]
+	b := &room.Block
+	b.ID, b.Values, b.Preds, b.Succs = f.numBlocks, room.values[:0], room.preds[:0], room.succs[:0]
 	f.numBlocks++
 	f.Blocks = append(f.Blocks, b)
 	return b
