@@ -16,6 +16,9 @@ import (
 	"github.com/diffcc/diffcc/oracle"
 )
 
+// saveEvery is how long counts, hits and the progress of a shrink may stay off the disk.
+const saveEvery = 2 * time.Second
+
 // docket keeps a run's books: its counts, and the findings in its folder.
 type docket struct {
 	judge       *oracle.Oracle
@@ -52,7 +55,7 @@ type class struct {
 }
 
 func newDocket(c Campaign, local *screener, folder *corpus.Folder, run *corpus.Run) *docket {
-	folder.Runs = append(folder.Runs, run)
+	folder.Begin(run)
 	return &docket{
 		judge: local.judge, features: local.Features, observer: c.Observer, jobs: cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)),
 		maxFindings: c.MaxFindings, stop: func() {}, ending: func() bool { return false }, folder: folder, run: run,
@@ -206,7 +209,7 @@ func (d *docket) tick() error {
 		if summary := d.summary(); d.observer.Progress != nil {
 			d.observer.Progress(summary)
 		}
-		if time.Since(d.saved) < 2*time.Second {
+		if time.Since(d.saved) < saveEvery {
 			return nil
 		}
 		return d.flush()

@@ -241,7 +241,9 @@ func (q *inquiry) learn(add func(*triage.Spectrum)) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	add(&q.class.spectrum)
-	q.class.spectrum.Accuse(fingerprints(q.rivals(q.symptom)))
+	if q.class.spectrum.HasGrown() {
+		q.class.spectrum.Accuse(fingerprints(q.rivals(q.symptom)))
+	}
 }
 
 func fingerprints(findings []*Finding) []*triage.Fingerprint {
@@ -281,12 +283,12 @@ func (q *inquiry) open(ctx context.Context, text []byte) error {
 	stored := false
 	err = q.locked(func() error {
 		// The same program gives the same id, if an earlier run has met it.
-		if at := slices.IndexFunc(q.folder.Findings, func(f *Finding) bool { return f.ID == finding.ID }); at >= 0 {
-			known := q.folder.Findings[at]
-			if q.hit(known, q.suspect.Origin.Seed); known.Failing() {
+		for known := q.folder.Find(finding.ID); known != nil; known = q.folder.Find(finding.ID) {
+			if known.Failing() {
+				q.hit(known, q.suspect.Origin.Seed)
 				return nil
 			}
-			finding.ID += "-again"
+			finding.ID += "x"
 		}
 		if stored = !q.full(); !stored {
 			return nil
@@ -317,7 +319,18 @@ func (d *docket) finish(ctx context.Context, finding *Finding, program Program, 
 	defer d.addShrinking(-1)
 	limited, cancel := context.WithTimeout(ctx, shrinkTime)
 	defer cancel()
-	small, err := shrink.Shrink(limited, d.judge, program, symptom, d.shrinkOptions(shrink.Options{}))
+	saved := time.Now()
+	keep := func(best shrink.Result) error { // a kill loses no more than a few seconds of a long shrink
+		if time.Since(saved) < saveEvery {
+			return nil
+		}
+		saved = time.Now()
+		return d.locked(func() error {
+			finding.Repro, finding.Symptom, finding.Tokens = best.Text, best.Symptom, best.Tokens
+			return d.save(finding)
+		})
+	}
+	small, err := shrink.Shrink(limited, d.judge, program, symptom, d.shrinkOptions(shrink.Options{OnBest: keep}))
 	if err != nil {
 		return false, err
 	}

@@ -98,7 +98,7 @@ func (f *Finding) Rivals(symptom oracle.Symptom, target string) bool {
 // SameBug reports whether two findings have one cause, as far as their signatures and fingerprints tell.
 func (f *Finding) SameBug(other *Finding) bool {
 	switch {
-	case f.AnswersTo(other.ID) || other.AnswersTo(f.ID):
+	case f.answersTo(other.ID) || other.answersTo(f.ID):
 		return true
 	case !f.Rivals(other.Symptom, other.Target):
 		return false
@@ -108,8 +108,7 @@ func (f *Finding) SameBug(other *Finding) bool {
 	return f.Shrunk && other.Shrunk && f.Matches(other.Fingerprint)
 }
 
-// AnswersTo reports whether id is the finding's, or was before a merge.
-func (f *Finding) AnswersTo(id string) bool { return f.ID == id || slices.Contains(f.Aliases, id) }
+func (f *Finding) answersTo(id string) bool { return f.ID == id || slices.Contains(f.Aliases, id) }
 
 // Absorb takes in the hits of another finding of the same bug, and its program if that is better.
 func (f *Finding) Absorb(other *Finding) {

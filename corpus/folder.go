@@ -95,6 +95,23 @@ func (c *Campaign) Total() Progress {
 	return total
 }
 
+// Find returns the finding that has an id, or had it before a merge; nil if none does.
+func (c *Campaign) Find(id string) *Finding {
+	if at := slices.IndexFunc(c.Findings, func(f *Finding) bool { return f.answersTo(id) }); at >= 0 {
+		return c.Findings[at]
+	}
+	return nil
+}
+
+// Begin adds a run. Old runs keep only their totals, so that the file stays small over the years.
+func (c *Campaign) Begin(run *Run) {
+	const detailed = 32
+	c.Runs = append(c.Runs, run)
+	for _, old := range c.Runs[:max(len(c.Runs)-detailed, 0)] {
+		old.Timeline = nil
+	}
+}
+
 // NextSeed returns a seed from which on none has been used, if any run has been.
 func (c *Campaign) NextSeed() (seed uint64, resumed bool) {
 	for _, run := range c.Runs {

@@ -37,14 +37,14 @@ func (f *Folder) mergeRun(run *Run) {
 // Add saves a finding from elsewhere, or folds it into the folder's finding of the same bug. It returns the one
 // that the folder holds.
 func (f *Folder) Add(arrival *Finding) (*Finding, error) {
-	at := slices.IndexFunc(f.Findings, func(known *Finding) bool { return known.AnswersTo(arrival.ID) })
-	if at < 0 {
-		at = slices.IndexFunc(f.Findings, arrival.SameBug)
+	kept := f.Find(arrival.ID)
+	if kept == nil {
+		at := slices.IndexFunc(f.Findings, arrival.SameBug)
+		if at < 0 {
+			return arrival, f.Save(arrival)
+		}
+		kept = f.Findings[at]
 	}
-	if at < 0 {
-		return arrival, f.Save(arrival)
-	}
-	kept := f.Findings[at]
 	status := kept.statusWith(arrival)
 	kept.Absorb(arrival)
 	kept.Status = status

@@ -160,9 +160,26 @@ func (h *hearing) hear(ctx context.Context, suspect Symptom, underTest bool) err
 		if err := h.consultReference(ctx); err != nil || h.doubted {
 			return err
 		}
+		if sound, err := h.partsAreSound(ctx, symptom.Setup); !sound {
+			return err
+		}
 	}
 	h.verdict.Symptoms = append(h.verdict.Symptoms, *symptom)
 	return nil
+}
+
+// partsAreSound reports whether a program means the same in two parts as the interpreter saw in the whole, by
+// having the reference build both.
+func (h *hearing) partsAreSound(ctx context.Context, setup Setup) (bool, error) {
+	if setup.Part == 0 {
+		return true, nil
+	}
+	symptom, remarks, err := h.Observe(ctx, Setup{Compiler: h.Toolchain.Reference.Name, Part: setup.Part}, h.Examination)
+	if symptom != nil || remarks != "" {
+		h.excuse(setup, "the program fails in two parts with the reference alone")
+		return false, err
+	}
+	return err == nil, err
 }
 
 // repeat returns the symptom of a second attempt, if that is of the same kind.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -50,11 +49,11 @@ func reportCommand() *cobra.Command {
 		switch {
 		case err != nil:
 		case *bug != "":
-			at := slices.IndexFunc(campaign.Findings, func(f *corpus.Finding) bool { return f.AnswersTo(*bug) })
-			if at < 0 {
+			finding := campaign.Find(*bug)
+			if finding == nil {
 				return fmt.Errorf("%s has no finding %s", dir, *bug)
 			}
-			_, err = fmt.Print(report.BugReport(campaign.Findings[at]))
+			_, err = fmt.Print(report.BugReport(finding))
 		case *asJSON:
 			_, err = fmt.Print(report.JSON(campaign.Total(), nil, campaign.Findings))
 		default:

@@ -98,11 +98,13 @@ func likeness(a, b Traits) float64 {
 // Spectrum holds recent units of one compiler, by their fate. The zero value is empty.
 type Spectrum struct {
 	failing, passing []Traits
+	added            int // since the last Accuse
 }
 
 // Add notes one unit.
 func (s *Spectrum) Add(traits Traits, failed bool) {
 	const kept = 1000
+	s.added++
 	list := &s.passing
 	if failed {
 		list = &s.failing
@@ -112,9 +114,13 @@ func (s *Spectrum) Add(traits Traits, failed bool) {
 	}
 }
 
+// HasGrown reports whether enough has been added since the last Accuse to pay for another.
+func (s *Spectrum) HasGrown() bool { return 8*s.added >= len(s.failing)+len(s.passing) }
+
 // Accuse chooses the suspect of each fingerprint anew. Each is judged on the units that the founded suspects of
 // the others do not explain, so that a frequent bug casts no suspicion on what merely comes with it.
 func (s *Spectrum) Accuse(fingerprints []*Fingerprint) {
+	s.added = 0
 	for _, f := range fingerprints {
 		var explained []string
 		for _, other := range fingerprints {

@@ -103,7 +103,7 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 
 	switch line := crashLine.FindString(said); {
 	case line != "" && !plainShellNotice(line, signal):
-		failure.Signature = join(stable(line), failure.Blame, firstGroup(said, gccFrame, goFrame))
+		failure.Signature = join(stable(line), failure.Blame, guiltyFrame(said))
 	case pythonCrash.MatchString(said):
 		failure.Signature = stable(firstGroup(said, pythonCrash))
 	case clangCrash.MatchString(said):
@@ -117,6 +117,23 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 		}
 	}
 	return failure, nil
+}
+
+// guiltyFrame names the function in which a backtrace begins. An endless recursion may end anywhere, so of that it
+// names a function of the cycle.
+func guiltyFrame(said string) string {
+	counts := make(map[string]int)
+	var cycle []string
+	for _, groups := range goFrame.FindAllStringSubmatch(said, 50) {
+		name := strings.Join(groups[1:], "")
+		if counts[name]++; counts[name] == 3 && strings.Contains(said, "stack overflow") {
+			cycle = append(cycle, name)
+		}
+	}
+	if len(cycle) > 0 {
+		return slices.Min(cycle)
+	}
+	return firstGroup(said, gccFrame, goFrame)
 }
 
 func rejection(message string) *Failure {
