@@ -33,6 +33,8 @@ var irPasses = numbered([]irPass{
 	{name: "bytes", level: 2, function: opt.CombineBytes},
 	{name: "tail-calls", level: 2, function: opt.LoopTailCalls},
 	{name: "effects", level: 2, module: opt.SurveyEffects},
+	{name: "arguments", level: 2, module: opt.PropagateArguments},
+	{name: "tables", level: 2, module: opt.TabulateSwitches},
 	{name: "inline", level: 2, module: opt.Inline},
 	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
 
@@ -74,6 +76,7 @@ var irPasses = numbered([]irPass{
 	{name: "simplify", level: 1, function: opt.Simplify},
 	{name: "gvn", level: 2, function: opt.NumberValues},
 	{name: "stores", level: 2, function: opt.RemoveStores},
+	{name: "merge-stores", level: 2, function: opt.MergeStores},
 	{name: "dce", level: 1, function: opt.RemoveDeadCode},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
 	{name: "sink", level: 2, function: opt.Sink},

@@ -74,6 +74,11 @@ func TestLoopsHoldEveryCycle(t *testing.T) {
 			}
 		}
 		for _, loop := range nest.Loops {
+			for _, latch := range loop.Header.Preds {
+				if dom.Reachable(latch) && dom.Dominates(loop.Header, latch) && !loop.Contains(latch) {
+					t.Fatalf("seed %d: the loop of b%d lacks b%d", seed, loop.Header.ID, latch.ID)
+				}
+			}
 			dominated := true
 			for _, b := range loop.Blocks {
 				dominated = dominated && dom.Dominates(loop.Header, b)

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Loop is a strongly connected region, found from the edges that lead back to its header.
 type Loop struct {
 	Index  int // in LoopNest.Loops
@@ -58,15 +60,20 @@ func (l *Loop) Contains(b *Block) bool {
 func (t *DomTree) Loops() *LoopNest {
 	n := &LoopNest{loopOf: make([]*Loop, len(t.nodes)), Order: t.Order}
 	var work []*Block
-	for i := len(t.searched) - 1; i >= 0; i-- {
-		header := t.searched[i]
-		for _, pred := range header.Preds {
-			if t.searchedFrom(header, pred) {
+	for _, b := range slices.Backward(t.Order) {
+		// No loop found so far can hold b, so its edges are noted once, at the outermost.
+		for _, succ := range b.Succs {
+			if entered := n.loopOf[succ.ID].root(); entered != nil && entered.Header != succ {
+				entered.sideEntries = append(entered.sideEntries, b)
+			}
+		}
+		for _, pred := range b.Preds {
+			if t.searchedFrom(b, pred) {
 				work = append(work, pred)
 			}
 		}
 		if len(work) > 0 {
-			work = n.gather(t, header, work)
+			work = n.gather(t, b, work)
 		}
 	}
 	if len(n.Loops) > 0 {
@@ -81,19 +88,17 @@ func (t *DomTree) searchedFrom(a, b *Block) bool {
 	return t.nodes[a.ID].first <= number && number <= t.nodes[a.ID].last
 }
 
-// gather makes the loop of a header by walking backwards from the blocks in work.
+// gather makes the loop of a header by walking backwards from its latches, which are in work.
 func (n *LoopNest) gather(t *DomTree, header *Block, work []*Block) []*Block {
 	loop := &Loop{Index: len(n.Loops), Header: header, Innermost: true, nest: n, size: 1}
+	loop.Irreducible = slices.ContainsFunc(work, func(latch *Block) bool { return !t.Dominates(header, latch) })
 	n.Loops = append(n.Loops, loop)
 	n.loopOf[header.ID] = loop
 	for len(work) > 0 {
 		b := work[len(work)-1]
 		work = work[:len(work)-1]
 		switch inner := n.loopOf[b.ID].root(); {
-		case inner == loop || !t.Reachable(b):
-		case !t.searchedFrom(header, b):
-			loop.Irreducible = true
-			loop.sideEntries = append(loop.sideEntries, b)
+		case inner == loop || !t.searchedFrom(header, b):
 		case inner == nil:
 			n.loopOf[b.ID] = loop
 			loop.size++

@@ -25,7 +25,8 @@ func onFuncs(pass func(*Context, *ir.Func)) func(*Context, *ir.Module) {
 }
 
 var goldenPasses = map[string]func(*Context, *ir.Module){
-	"naive":   func(c *Context, _ *ir.Module) { c.Construction = ssa.Naive },
+	"naive":     func(c *Context, _ *ir.Module) { c.Construction = ssa.Naive },
+	"arguments": PropagateArguments, "tables": TabulateSwitches, "merge-stores": onFuncs(MergeStores),
 	"effects": SurveyEffects, "inline": Inline, "dead-symbols": RemoveDeadSymbols,
 	"ssa": onFuncs(Promote), "copies": onFuncs(PropagateCopies), "simplify": onFuncs(Simplify),
 	"library": onFuncs(ExpandLibraryCalls), "dce": onFuncs(RemoveDeadCode), "sroa": onFuncs(SplitAggregates),

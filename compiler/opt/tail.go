@@ -115,9 +115,7 @@ func (c *Context) loopBack(tails []tailCall, combine ir.Op) {
 	var phis []*ir.Value
 	for i, param := range entry.Values {
 		if param.Op == ir.Param {
-			// The old value becomes the phi, so that its uses need no change.
-			fresh := f.NewValue(ir.Param, param.Type, param.Pos)
-			fresh.Int, fresh.Block, entry.Values[i] = param.Int, entry, fresh
+			fresh := c.renewParam(i)
 			param.Become(ir.Phi, fresh)
 			for _, tail := range tails {
 				param.Args = append(param.Args, tail.call.Args[1+fresh.Int])
