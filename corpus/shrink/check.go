@@ -48,9 +48,8 @@ type program struct {
 	tokens  *lexical.File  // made when first needed
 	indexed *typed.Program // likewise
 
-	unit *sema.Unit
-	// blemishes names what keeps it from being strict C11 with one meaning. A candidate may only lose some.
-	blemishes map[string]bool
+	unit      *sema.Unit
+	blemishes blemishes
 	expected  oracle.Behaviour
 
 	symptom       oracle.Symptom // once it has been tried
@@ -62,29 +61,31 @@ type checker struct {
 	level level
 	input oracle.Program
 	model *types.Model
-	split bool // candidates are printed in two parts
-	avoid gen.Features
+	// runTime says that the symptom shows when the program runs, as far as is known.
+	runTime bool
+	split   bool // candidates are printed in two parts
+	avoid   gen.Features
 	// library holds the type of each function or object that the input uses and does not define.
 	library map[string]string
 }
 
 // newChecker examines the input. If that is not defined, shortfall says why.
 func newChecker(ctx context.Context, g *goal, avoid gen.Features) (c *checker, input *program, shortfall string) {
-	c = &checker{level: defined, input: g.input, model: g.judge.Model(), split: g.symptom.Part != 0}
+	c = &checker{level: defined, input: g.input, model: g.judge.Model(), split: g.symptom.Part != 0, runTime: g.script != "" || g.symptom.Ran()}
 	input = &program{text: string(g.input.Text)}
 	input.size = measure(input.text)
 	input.unit = g.input.Analyze(c.model)
 	if fatal := input.unit.Diagnostics.AtLeast(source.Unsupported); len(fatal) > 0 {
-		c.level = unreadable
+		c.level, c.runTime = unreadable, false
 		return c, input, "the front end cannot read it: " + input.unit.Set.Position(fatal[0].Pos).String() + ": " + fatal[0].Message
 	}
 	c.avoid, c.library = avoid&^gen.Uses(input.unit.File), libraryOf(input.unit.File)
 	if _, declared := c.library["printf"]; !declared {
 		c.library["printf"] = typed.PrintfType().String()
 	}
-	input.blemishes = blemishesOf(input.unit)
+	input.blemishes = blemishesOf(input.unit, c.runTime)
 	if shortfall = c.interpret(ctx, input, 0); shortfall != "" {
-		c.level = compiles
+		c.level, c.runTime = compiles, false
 		return c, input, "the interpreter cannot run it: " + shortfall
 	}
 	return c, input, ""
@@ -98,32 +99,6 @@ func libraryOf(file *syntax.File) map[string]string {
 		}
 	}
 	return library
-}
-
-func blemishesOf(unit *sema.Unit) map[string]bool {
-	blemishes := map[string]bool{}
-	for _, diagnostic := range unit.Diagnostics {
-		blemishes[diagnostic.Message] = true
-	}
-	for _, symbol := range unit.File.Symbols {
-		if symbol.Kind == syntax.FunctionSymbol && !symbol.Type.Signature.Prototype {
-			blemishes["no prototype"] = true
-		}
-	}
-	// IEEE 754 defines this for floats, but a reader of the bug report would stop at it.
-	syntax.Inspect(unit.File, func(n syntax.Node) bool {
-		var divisor syntax.Expr
-		if quotient, ok := n.(*syntax.Binary); ok && quotient.Op == syntax.Div {
-			divisor = quotient.Y
-		} else if update, ok := n.(*syntax.Assign); ok && update.Op == syntax.Div {
-			divisor = update.Y
-		}
-		if zero, ok := divisor.(*syntax.IntLit); ok && zero.Value.Lo == 0 {
-			blemishes["division by 0"] = true
-		}
-		return true
-	})
-	return blemishes
 }
 
 // interpret runs p, and returns why it has no defined behaviour, if it has none.
@@ -187,7 +162,7 @@ func (c *checker) reprint(ctx context.Context, p *program) *program {
 		return nil
 	}
 	// What was allowed in a system header is an extension now.
-	lenient := &program{blemishes: blemishesOf(printed.unit), expected: p.expected}
+	lenient := &program{blemishes: blemishesOf(printed.unit, c.runTime), expected: p.expected}
 	for blemish := range p.blemishes {
 		lenient.blemishes[blemish] = true
 	}
@@ -199,8 +174,8 @@ func (c *checker) accept(ctx context.Context, p, parent *program) *program {
 	if p.unit.Diagnostics.Fatal() {
 		return nil
 	}
-	p.blemishes = blemishesOf(p.unit)
-	if !isSubset(p.blemishes, parent.blemishes) || c.avoid != 0 && gen.Uses(p.unit.File)&c.avoid != 0 {
+	p.blemishes = blemishesOf(p.unit, c.runTime)
+	if !p.blemishes.within(parent.blemishes) || c.avoid != 0 && gen.Uses(p.unit.File)&c.avoid != 0 {
 		return nil
 	}
 	if c.level == defined && (!c.linksAlike(p) || !c.runsAlike(ctx, p, parent)) || c.split && !c.divide(p) {
@@ -211,7 +186,7 @@ func (c *checker) accept(ctx context.Context, p, parent *program) *program {
 
 // runsAlike reports whether p is defined, and runs no less plainly than parent.
 func (c *checker) runsAlike(ctx context.Context, p, parent *program) bool {
-	return c.interpret(ctx, p, 2*parent.expected.Steps+spareSteps) == "" && isSubset(p.blemishes, parent.blemishes) &&
+	return c.interpret(ctx, p, 2*parent.expected.Steps+spareSteps) == "" && p.blemishes.within(parent.blemishes) &&
 		(isText(p.expected.Output) || !isText(parent.expected.Output)) && (p.expected.Death == "" || parent.expected.Death != "")
 }
 
@@ -232,17 +207,8 @@ func (c *checker) divide(p *program) bool {
 	}
 	return !slices.ContainsFunc([]string{"=1", "=2"}, func(part string) bool {
 		unit := c.analyze(p.text, true, gen.PartMacro+part)
-		return unit.Diagnostics.Fatal() || !isSubset(blemishesOf(unit), p.blemishes)
+		return unit.Diagnostics.Fatal() || !blemishesOf(unit, c.runTime).within(p.blemishes)
 	})
-}
-
-func isSubset(part, whole map[string]bool) bool {
-	for key := range part {
-		if !whole[key] {
-			return false
-		}
-	}
-	return true
 }
 
 // isText reports whether output can be read, and quoted in a report, as it is.

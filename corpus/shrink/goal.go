@@ -39,12 +39,20 @@ func (g *goal) file(p *program) oracle.Program {
 // try returns how p shows the symptom, or nil if it does not.
 func (g *goal) try(ctx context.Context, p *program) (*oracle.Symptom, error) {
 	if g.script == "" {
-		return g.judge.Try(ctx, g.symptom, g.file(p), p.expected)
+		shown, err := g.judge.Try(ctx, g.symptom, g.file(p), p.expected)
+		if shown != nil && hasWrongStatus(*shown) && !hasWrongStatus(g.symptom) {
+			return nil, err
+		}
+		return shown, err
 	}
 	if interesting, err := g.judge.Interesting(ctx, g.script, g.file(p)); !interesting {
 		return nil, err
 	}
 	return &oracle.Symptom{}, nil
+}
+
+func hasWrongStatus(s oracle.Symptom) bool {
+	return s.Ran() && s.Actual.Death == "" && s.Actual.Status != s.Expected.Status
 }
 
 // observe returns what the faulty compiler's build of a trace or a bundle does, or nil if there is no such

@@ -93,8 +93,8 @@ type shrinker struct {
 	history []*program
 	tries   int
 	failed  map[digest]bool
+	tripped bool // an internal error has been reported
 
-	runTime bool // the symptom shows when the program runs, as far as is known
 	// instruments says that programs of our own making can be run for their output: traces and bundles.
 	instruments  bool
 	bundleCredit int
@@ -118,7 +118,6 @@ func run(ctx context.Context, goal *goal, options Options) (result Result, confi
 		}
 		options.notice(shortfall + "\n" + s.checker.level.fallback())
 	}
-	s.runTime = s.checker.level == defined && (goal.script != "" || goal.symptom.Ran())
 	s.instruments = goal.symptom.Signature == wrongOutput && !s.checker.split && options.Avoid&gen.Base.With(instrumentFeatures) == 0
 	if s.instruments {
 		s.bundleCredit = bundleCredits

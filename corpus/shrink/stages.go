@@ -2,6 +2,8 @@ package shrink
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/diffcc/diffcc/corpus/shrink/lexical"
@@ -50,7 +52,7 @@ func (s *shrinker) shrink(ctx context.Context) error {
 // start moves from the text as it was given to its printed tree, cut down by what its run showed. It
 // reports whether the symptom survived.
 func (s *shrinker) start(ctx context.Context) (bool, error) {
-	if s.runTime {
+	if s.checker.runTime {
 		printed := s.checker.reprint(ctx, s.current)
 		if printed == nil {
 			return false, nil
@@ -65,9 +67,9 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 			return found != nil, s.adopt(found, err)
 		}
 		// A script that needs what never runs is about compiling.
-		s.runTime = s.goal.script == ""
+		s.checker.runTime = s.goal.script == ""
 	}
-	if !s.runTime {
+	if !s.checker.runTime {
 		if err := s.editTextBy(ctx, lexical.Options{Depth: lexical.Slices}); err != nil {
 			return false, err
 		}
@@ -125,9 +127,9 @@ func (s *shrinker) followTrace(ctx context.Context, p *program) (*program, error
 func (s *shrinker) editTree(ctx context.Context) error {
 	passes := []typed.Options{{Cascade: typed.KeepFunctions, Outline: true}, {Cascade: typed.KeepFunctions}, {Cascade: typed.KeepAll}}
 	switch {
-	case s.runTime && s.goal.script == "":
+	case s.checker.runTime && s.goal.script == "":
 		passes = []typed.Options{{}}
-	case s.runTime:
+	case s.checker.runTime:
 		passes = []typed.Options{{}, {Cascade: typed.KeepAll}}
 	}
 	for _, options := range passes {
@@ -165,7 +167,7 @@ func (s *shrinker) editText(ctx context.Context) error {
 
 func (s *shrinker) editTextBy(ctx context.Context, options lexical.Options) error {
 	return s.descend(ctx, func(ctx context.Context, p *program) editor {
-		return tokenEditor(p, p.text, options, func(text string) *program { return s.checker.text(ctx, text, p) })
+		return s.tokenEditor(p, p.text, options, func(text string) *program { return s.checker.text(ctx, text, p) })
 	})
 }
 
@@ -206,7 +208,7 @@ func (s *shrinker) indexed(ctx context.Context, p *program) *typed.Program {
 }
 
 func (s *shrinker) treeEditor(ctx context.Context, p *program, options typed.Options) editor {
-	options.RunTime = s.runTime
+	options.RunTime = s.checker.runTime
 	if p.symptom.Signature == wrongOutput {
 		options.Expected, options.Actual = p.symptom.Expected.Output, p.symptom.Actual.Output
 	}
@@ -214,31 +216,49 @@ func (s *shrinker) treeEditor(ctx context.Context, p *program, options typed.Opt
 }
 
 func (s *shrinker) polisher(ctx context.Context, p *program) editor {
+	// Once all else is done, main's last return can go if the symptom is plainly another.
+	if p.symptom.Signature != "status" {
+		p.blemishes[implicitReturn] = true
+	}
 	return s.checked(ctx, p, s.indexed(ctx, p).Polisher())
 }
 
 func (s *shrinker) checked(ctx context.Context, p *program, edits *typed.Editor) editor {
-	return editor{edits.Edits(), func(batch []int) *program { return s.checker.tree(ctx, edits.Apply(batch), p) }}
+	return s.guarded(edits.Edits(), func(batch []int) *program { return s.checker.tree(ctx, edits.Apply(batch), p) })
 }
 
 func (s *shrinker) printedTokenEditor(ctx context.Context, p *program) editor {
 	if p.size.tokens > tokenEditLimit {
 		return editor{}
 	}
-	return tokenEditor(p, p.tree.Source, lexical.Options{Depth: lexical.Plausible}, func(text string) *program { return s.checker.formatted(ctx, text, p) })
+	return s.tokenEditor(p, p.tree.Source, lexical.Options{Depth: lexical.Plausible}, func(text string) *program { return s.checker.formatted(ctx, text, p) })
 }
 
-func tokenEditor(p *program, text string, options lexical.Options, check func(string) *program) editor {
+func (s *shrinker) tokenEditor(p *program, text string, options lexical.Options, check func(string) *program) editor {
 	if p.tokens == nil {
 		p.tokens = lexical.Read(text)
 	}
 	edits := lexical.NewEditor(p.tokens, options)
-	return editor{edits.Edits(), func(batch []int) *program {
+	return s.guarded(edits.Edits(), func(batch []int) *program {
 		tokens := edits.Apply(batch)
 		edited := check(tokens.String())
 		if edited != nil {
 			edited.tokens = tokens
 		}
 		return edited
+	})
+}
+
+// guarded returns an editor that survives a bug in diffcc itself. Candidates are stranger than any program
+// that people write, and one that trips the front end or the interpreter should not cost the user a finding.
+func (s *shrinker) guarded(edits []plan.Edit, apply func([]int) *program) editor {
+	return editor{edits, func(batch []int) *program {
+		defer func() {
+			if cause := recover(); cause != nil && !s.tripped {
+				s.tripped = true
+				s.options.notice(fmt.Sprintf("internal error in diffcc; going on without the candidate: %v\n%s", cause, debug.Stack()))
+			}
+		}()
+		return apply(batch)
 	}}
 }

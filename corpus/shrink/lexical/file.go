@@ -154,6 +154,8 @@ func (f *File) spaceBefore(i int) string {
 	last, next := f.slots[i-1], f.slots[i]
 	touching := last.place+1 == next.place && last.token == last.place && next.token == next.place && f.at(i-1).end == current.start
 	kind := f.kind(i)
+	// A sign or a bracket that clung to its operand clings to the new one.
+	touching = touching || f.kind(i-1).IsPunctuator() && !kind.IsPunctuator() && f.tokens[last.place+1].start == f.at(i-1).end
 	if touching || kind == cpp.Semicolon || kind == cpp.Comma || kind == cpp.RightParen || f.kind(i-1) == cpp.LeftParen {
 		return ""
 	}

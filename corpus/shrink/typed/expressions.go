@@ -18,7 +18,8 @@ func (e *Editor) listExpression(x syntax.Expr) bool {
 	if x.Info().Type == nil {
 		return false
 	}
-	if e.options.RunTime && e.neverRan(x) && e.isConditional(x) && !x.Info().IsConstant() && isArithmetic(x) {
+	_, isReturned := e.parent(x).(*syntax.Return)
+	if e.options.RunTime && e.neverRan(x) && (e.isConditional(x) || isReturned) && !x.Info().IsConstant() && isArithmetic(x) {
 		zero := e.literal(e.plainType(x), softfloat.Bits{}, true)
 		e.offer(change{kind: "drop operand", at: x, gain: e.weight(x) - 1, chance: e.ifHarmless(true), action: func(d *draft) {
 			d.put(x, syntax.Clone(zero))

@@ -97,10 +97,10 @@ func (e *Editor) isolation(x syntax.Expr, at moment, keepGlobals bool, as *types
 	return c
 }
 
-// replaceMain leaves one statement in main, which goes to the end, where it can see everything.
+// replaceMain leaves one statement and a return in main, which goes to the end, where it can see everything.
 func (d *draft) replaceMain(body syntax.Stmt) {
 	main := twin(d, d.main)
-	main.Body = &syntax.Block{Items: []syntax.Stmt{body}}
+	main.Body = &syntax.Block{Items: []syntax.Stmt{body, &syntax.Return{X: number(0)}}}
 	signatureOf(main.Declarator).Params = nil
 	d.clone.Decls = append(slices.DeleteFunc(d.clone.Decls, func(decl syntax.Decl) bool { return decl == syntax.Decl(main) }), main)
 }

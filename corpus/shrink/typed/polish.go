@@ -9,9 +9,11 @@ import (
 	"github.com/diffcc/diffcc/corpus/shrink/plan"
 )
 
-// Polisher returns the editor that makes p read well: it shortens names and joins declarations.
+// Polisher returns the editor that makes p read well: it shortens names, joins declarations and drops
+// the return at the end of main.
 func (p *Program) Polisher() *Editor {
 	e := &Editor{Program: p, options: Options{Cascade: KeepAll}}
+	p.weighAll(false)
 	e.listRenames()
 	for i := range p.nodes {
 		switch n := p.nodes[i].Node.(type) {
@@ -21,6 +23,10 @@ func (p *Program) Polisher() *Editor {
 			listJoins(e, n.Items)
 		case *syntax.RecordType:
 			listJoins(e, n.Members)
+		case *syntax.Return:
+			if p.nodes[i].function == p.main && p.isFinalReturn(n) {
+				e.offerRemoval(n, 0.9)
+			}
 		}
 	}
 	return e

@@ -12,6 +12,9 @@ func (e *Editor) listStatement(s syntax.Stmt) bool {
 	if _, isValue := e.parent(s).(*syntax.StmtExpr); isValue {
 		return false
 	}
+	if e.options.RunTime && e.isFinalReturn(s) {
+		return false
+	}
 	drop := e.dropping(s)
 	e.offer(drop)
 	if drop.chance >= Sure {
@@ -40,6 +43,16 @@ func (e *Editor) listStatement(s syntax.Stmt) bool {
 	return false
 }
 
+// isFinalReturn reports whether s ends its function by returning a value.
+func (p *Program) isFinalReturn(s syntax.Stmt) bool {
+	exit, ok := s.(*syntax.Return)
+	if !ok || exit.X == nil {
+		return false
+	}
+	items := p.at(s).function.Body.Items
+	return items[len(items)-1] == s
+}
+
 // dropping describes the deletion of s, whose chance depends on what the run showed.
 func (e *Editor) dropping(s syntax.Stmt) change {
 	c := change{kind: "drop", at: s, gain: e.weight(s), odds: 0.99, action: func(d *draft) { d.remove(s) }}
@@ -51,7 +64,7 @@ func (e *Editor) dropping(s syntax.Stmt) change {
 	entry := e.at(s).visits
 	switch s := s.(type) {
 	case *syntax.Return:
-		if c.odds = 0.2; e.at(s).function == e.main || s.X == nil {
+		if c.odds = 0.2; e.at(s).function == e.main || s.X == nil || !e.options.RunTime {
 			c.odds = 0.9
 		}
 		return c
