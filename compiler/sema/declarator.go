@@ -48,8 +48,19 @@ func (c *checker) derive(t *types.Type, derivs []syntax.Derivation, where place)
 		case *syntax.Func:
 			t = c.functionType(t, deriv, i == 0 && where == definitionPlace)
 		}
+		if !c.checkNesting(deriv, t) && (i > 0 || where != definitionPlace) {
+			t = types.Basic(types.Invalid)
+		}
 	}
 	return t
+}
+
+// checkNesting bounds the depth that types can reach through typedefs and tags.
+func (c *checker) checkNesting(at syntax.Node, t *types.Type) bool {
+	if t.Nesting() > syntax.MaxNesting {
+		c.fail(at, "the type is nested more than %d deep", syntax.MaxNesting)
+	}
+	return t.Nesting() <= syntax.MaxNesting
 }
 
 func (c *checker) maxTypeSize() int64 {

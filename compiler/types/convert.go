@@ -143,25 +143,49 @@ func (s *Signature) acceptsPromotedArguments() bool {
 
 // Composite returns the composite of two compatible types, with a's qualifiers.
 func Composite(a, b *Type) *Type {
-	if a == b || a.Elem == nil || b.Elem == nil || !a.IsVariablyModified() && Identical(a, b) && b.Kind != Function {
-		return a
-	}
-	elem := Composite(a.Elem, b.Elem)
-	switch a.Kind {
-	case Array:
-		if a.Len == Unsized && (b.Len != Unsized || a.VLA == nil) {
-			a = b
-		}
-		array := ArrayOf(elem, a.Len)
-		array.VLA = a.VLA
-		return array
-	case Function:
-		return FunctionOf(elem, compositeSignature(a.Signature, b.Signature))
-	}
-	return PointerTo(elem).Qualified(a.Qual)
+	var c composition
+	return c.compose(a, b)
 }
 
-func compositeSignature(a, b *Signature) *Signature {
+// composition remembers the function types that it has composed, for the same reason as comparison.
+type composition map[[2]*Type]*Type
+
+func (c *composition) compose(a, b *Type) *Type {
+	if a == b || a.Elem == nil || b.Elem == nil {
+		return a
+	}
+	if done := (*c)[[2]*Type{a, b}]; done != nil {
+		return done
+	}
+	elem := c.compose(a.Elem, b.Elem)
+	switch {
+	case a.Kind == Function:
+		function := FunctionOf(elem, c.signature(a.Signature, b.Signature))
+		if a.Nesting() > shallow {
+			if *c == nil {
+				*c = composition{}
+			}
+			(*c)[[2]*Type{a, b}] = function
+		}
+		return function
+	case a.Kind == Array && a.Len == Unsized && (b.Len != Unsized || a.VLA == nil):
+		a = b
+	}
+	switch {
+	case elem == a.Elem:
+		return a
+	case a.Kind == Pointer:
+		return PointerTo(elem).Qualified(a.Qual)
+	}
+	array := ArrayOf(elem, a.Len)
+	array.VLA = a.VLA
+	return array
+}
+
+// shallow is the nesting up to which a function type is not worth remembering.
+const shallow = 3
+
+func (c *composition) signature(a, b *Signature) *Signature {
 	switch {
 	case !a.Prototype && (b.Prototype || b.Defined):
 		return b
@@ -171,7 +195,7 @@ func compositeSignature(a, b *Signature) *Signature {
 	merged := *a
 	merged.Params = make([]*Type, len(a.Params))
 	for i, param := range a.Params {
-		merged.Params[i] = Composite(param, b.Params[i])
+		merged.Params[i] = c.compose(param, b.Params[i])
 	}
 	return &merged
 }

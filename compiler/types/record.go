@@ -128,6 +128,11 @@ func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * m
 // inherit passes the properties of a member's type on to the record.
 func (r *Record) inherit(member *Type) {
 	inner := member.Innermost()
+	r.Type.nesting = max(r.Type.nesting, above(member))
+	if inner.IsRecord() {
+		// A qualified or derived type may be older than the record's body.
+		r.Type.nesting = max(r.Type.nesting, above(inner.Record.Type))
+	}
 	r.HasConst = r.HasConst || inner.Qual&Const != 0 || inner.IsRecord() && inner.Record.HasConst
 	r.HasVolatile = r.HasVolatile || inner.Qual&Volatile != 0 || inner.IsRecord() && inner.Record.HasVolatile
 	if member.Kind == Array && member.Len == Unsized ||

@@ -6,6 +6,8 @@
 // Whatever depends on the target is a method of Model.
 package types
 
+import "math"
+
 // Kind is the category of a type. An enumerated type has the Kind of its
 // underlying integer type, and a non-nil Enum.
 type Kind uint8
@@ -57,6 +59,8 @@ type Type struct {
 	Kind Kind
 	// Qual is empty for an array: its qualifiers are on the innermost element.
 	Qual Qualifiers
+	// nesting counts the derivations and parameter lists inside one another.
+	nesting uint16
 	// Align is the alignment given by a typedef's aligned attribute, or 0.
 	Align int32
 	// Len is an array's number of elements, or Unsized.
@@ -104,7 +108,7 @@ var (
 	}()
 	basicPointers = func() (table [Pointer]*Type) {
 		for kind := range table {
-			table[kind] = &Type{Kind: Pointer, Elem: basics[kind]}
+			table[kind] = &Type{Kind: Pointer, Elem: basics[kind], nesting: 1}
 		}
 		return table
 	}()
@@ -118,12 +122,12 @@ func PointerTo(elem *Type) *Type {
 	if elem.Kind < Pointer && elem == basics[elem.Kind] {
 		return basicPointers[elem.Kind]
 	}
-	return &Type{Kind: Pointer, Elem: elem}
+	return &Type{Kind: Pointer, Elem: elem, nesting: above(elem)}
 }
 
 // ArrayOf returns the type of arrays of length elements; length may be Unsized.
 func ArrayOf(elem *Type, length int64) *Type {
-	return &Type{Kind: Array, Elem: elem, Len: length, value: PointerTo(elem)}
+	return &Type{Kind: Array, Elem: elem, Len: length, value: PointerTo(elem), nesting: above(elem)}
 }
 
 // VariableArrayOf returns the type of arrays whose length is known only at run time.
@@ -135,10 +139,19 @@ func VariableArrayOf(elem *Type, length *VLA) *Type {
 
 // FunctionOf returns the type of functions with the given result and parameters.
 func FunctionOf(result *Type, signature *Signature) *Type {
-	function := &Type{Kind: Function, Elem: result, Signature: signature}
+	function := &Type{Kind: Function, Elem: result, Signature: signature, nesting: above(result)}
+	for _, param := range signature.Params {
+		function.nesting = max(function.nesting, above(param))
+	}
 	function.value = PointerTo(function)
 	return function
 }
+
+func above(t *Type) uint16 { return min(t.nesting, math.MaxUint16-1) + 1 }
+
+// Nesting returns how deep derivations, parameters and members lie inside one
+// another in t, which bounds any recursion over it.
+func (t *Type) Nesting() int { return int(t.nesting) }
 
 // NewEnum returns a new enumerated type that is compatible with the integer kind.
 func NewEnum(tag string, kind Kind) *Type {

@@ -192,7 +192,7 @@ func drawDependences(w *writer, u *backend.Unit) {
 				for i := range b.Insts {
 					c.node(fmt.Sprint(i), quote(instruction(u, b, i)), "")
 				}
-				for _, d := range scheduler.Dependences(&u.Func, b) {
+				for _, d := range slices.Compact(scheduler.Dependences(&u.Func, b)) {
 					latency := when(d.Latency > 0, fmt.Sprintf("label=%d", d.Latency))
 					c.edge(fmt.Sprint(d.From), "->", fmt.Sprint(d.To), joinPresent(latency, dependenceStyles[d.Kind]))
 				}

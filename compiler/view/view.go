@@ -34,7 +34,7 @@ var views = []view{
 	{"ssa", ofModule(writeUses), []string{"ssa"}},
 	{"liveness", afterPass("eliminate-phis", writeLiveness), []string{"ssa"}},
 	{"listing", afterPass("encode", writeListing), nil},
-	{"dag", graph("digraph", ofFuncs(drawExpressions)), []string{"ssa", "gvn"}},
+	{"dag", graph("digraph", ofFuncs(drawExpressions)), []string{"ssa", "gvn", "loads"}},
 	{"cfg", graph("digraph", ofFuncs(drawControlFlow)), nil},
 	{"dom", graph("digraph", ofFuncs(drawDominators)), nil},
 	{"dependence", graph("digraph", afterPass("select", drawDependences)), []string{"ssa"}},

@@ -131,8 +131,8 @@ func TestPageInChromium(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"<h1>&lt;/title&gt;&lt;b&gt;.c</h1>", "<div>int main(void) {</div>",
-		"<h2>ssa<", "<h2>regalloc<", "<h2>encode<", `<div class="added">`, `<div class="removed">`, "unchanged by",
+		"<h1>&lt;/title&gt;&lt;b&gt;.c</h1>", ">int main(void) {</div>",
+		">ssa<small", ">regalloc<small", ">encode<small", `<div class="added">`, `<div class="removed">`, "unchanged by",
 	} {
 		if !bytes.Contains(dom, []byte(want)) {
 			t.Errorf("the page lacks %s", want)
