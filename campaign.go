@@ -127,7 +127,7 @@ func (c Campaign) session(ctx context.Context, work starter) (summary Summary, e
 	} else if ctx.Err() != nil {
 		err = nil
 	}
-	return r.docket.summary(), errors.Join(err, r.docket.flush())
+	return r.docket.summary(), errors.Join(err, r.docket.finalFlush())
 }
 
 // prepare probes the toolchain, and reads the corpus.

@@ -216,6 +216,14 @@ func (d *docket) tick() error {
 	})
 }
 
+// finalFlush also saves suspects that have changed since their finding's last hit.
+func (d *docket) finalFlush() error {
+	for _, finding := range d.folder.Findings {
+		d.unsaved[finding] = true
+	}
+	return d.flush()
+}
+
 func (d *docket) flush() error {
 	for finding := range d.unsaved {
 		if err := d.save(finding); err != nil {

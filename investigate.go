@@ -1,7 +1,6 @@
 package diffcc
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,12 +10,8 @@ import (
 	"github.com/diffcc/diffcc/corpus"
 	"github.com/diffcc/diffcc/corpus/shrink"
 	"github.com/diffcc/diffcc/corpus/triage"
-	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle"
 )
-
-// shrinkTime bounds a campaign's work on one finding.
-const shrinkTime = 5 * time.Minute
 
 // inquiry is the investigation of one symptom of one program. It ends as a hit on a known finding as early as it
 // can; only what is not recognised is confirmed, stored and shrunk.
@@ -150,14 +145,11 @@ func (q *inquiry) pursueWrongCode(ctx context.Context) error {
 		audit := rank == 0 && q.auditDue(holdsSuspect(units[i].Traits))
 		recognised := func() bool { return !audit && (q.recognise(holdsSuspect(units[i].Traits)) || rank > 0 && q.wasteful()) }
 		err := q.inTurn(recognised, func() error {
-			text := triage.Isolate(q.suspect.Program.Text, units, i)
-			switch alone, err := q.shows(ctx, text); {
-			case alone:
-				return q.open(ctx, text)
-			case err != nil || rank > 0:
-				return err
+			texts := [][]byte{triage.Isolate(q.suspect.Program.Text, units, i)}
+			if rank == 0 { // it may fail only in company
+				texts = append(texts, q.suspect.Program.Text)
 			}
-			return q.open(ctx, q.suspect.Program.Text)
+			return q.open(ctx, texts...)
 		})
 		if err != nil {
 			return err
@@ -200,40 +192,17 @@ func (q *inquiry) sameProvenCause(ctx context.Context) bool {
 }
 
 func (q *inquiry) pursueCut(ctx context.Context) error {
-	text := q.suspect.Program.Text
+	whole := q.suspect.Program.Text
 	var traits triage.Traits
-	if q.hasRivals() {
-		cut, err := shrink.Shrink(ctx, q.judge, q.suspect.Program, q.symptom, q.shrinkOptions(shrink.Options{Quick: true}))
-		if err != nil {
-			return err
-		}
-		if program := q.read(ctx, cut.Symptom, q.suspect.Program.With(cut.Text)); program != nil {
-			traits = program.Traits()
-			q.learn(func(spectrum *triage.Spectrum) { spectrum.Add(traits, true) })
-		}
-		if holds, err := q.shows(ctx, cut.Text); err == nil && holds {
-			text = cut.Text
-		}
+	cut, err := shrink.Shrink(ctx, q.judge, q.suspect.Program, q.symptom, q.shrinkOptions(shrink.Options{Quick: true}))
+	if err != nil {
+		return err
 	}
-	return q.inTurn(func() bool { return q.recognise(holdsSuspect(traits)) }, func() error { return q.open(ctx, text) })
-}
-
-func (q *inquiry) hasRivals() bool {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	return len(q.rivals(q.symptom)) > 0
-}
-
-// shows reports whether a part of the program still fails.
-func (q *inquiry) shows(ctx context.Context, text []byte) (bool, error) {
-	examination := q.judge.Examine(ctx, q.suspect.Program.With(text), 0)
-	if examination.Unjudged != "" {
-		return false, nil
+	if program := q.read(ctx, cut.Symptom, q.suspect.Program.With(cut.Text)); program != nil {
+		traits = program.Traits()
+		q.learn(func(spectrum *triage.Spectrum) { spectrum.Add(traits, true) })
 	}
-	loose := q.symptom
-	loose.Signature = ""
-	shown, err := q.judge.Try(ctx, loose, examination.Program, examination.Expected)
-	return shown != nil, err
+	return q.inTurn(func() bool { return q.recognise(holdsSuspect(traits)) }, func() error { return q.open(ctx, cut.Text, whole) })
 }
 
 // learn adds to the class's spectrum, and reconsiders the suspects.
@@ -264,122 +233,4 @@ func (d *docket) read(ctx context.Context, symptom Symptom, program Program) *tr
 		assembly = d.judge.Assembly(ctx, symptom.Setup, program)
 	}
 	return triage.Read(unit, assembly)
-}
-
-// open confirms the symptom on text, which is the program or a part of it, stores a finding, and shrinks it.
-func (q *inquiry) open(ctx context.Context, text []byte) error {
-	program := q.suspect.Program.With(text)
-	verdict, err := q.judge.JudgeWith(ctx, q.judge.Examine(ctx, program, 0), []oracle.Setup{q.symptom.Setup})
-	q.noteOnce(q.suspect.Origin.Seed, append(verdict.Notes, verdict.Unjudged)...)
-	if len(verdict.Symptoms) == 0 {
-		return err
-	}
-	symptom := verdict.Symptoms[0]
-	finding := corpus.NewFinding(symptom, text)
-	finding.Original, finding.Generator, finding.Tokens = q.suspect.Program.Text, q.suspect.Origin, shrink.Tokens(text)
-	finding.Version, finding.Target, finding.Flags = q.version(ctx, symptom.Compiler), q.judge.Target(), q.judge.Flags(symptom)
-	finding.Hit(q.suspect.Origin.Seed)
-
-	stored := false
-	err = q.locked(func() error {
-		// The same program gives the same id, if an earlier run has met it.
-		for known := q.folder.Find(finding.ID); known != nil; known = q.folder.Find(finding.ID) {
-			if known.Failing() {
-				q.hit(known, q.suspect.Origin.Seed)
-				return nil
-			}
-			finding.ID += "x"
-		}
-		if stored = !q.full(); !stored {
-			return nil
-		}
-		return q.save(finding)
-	})
-	if err != nil || !stored {
-		return err
-	}
-	began := time.Now()
-	isNew, err := q.finish(ctx, finding, program, symptom)
-	if !isNew {
-		q.mutex.Lock()
-		defer q.mutex.Unlock()
-		q.class.spent += time.Since(began)
-	}
-	return err
-}
-
-func (d *docket) shrinkOptions(options shrink.Options) shrink.Options {
-	options.Jobs, options.Avoid = d.jobs, gen.AllFeatures&^d.features
-	return options
-}
-
-// finish shrinks and blames a stored finding. Then it reports it, or folds it into one that has the same cause.
-func (d *docket) finish(ctx context.Context, finding *Finding, program Program, symptom Symptom) (isNew bool, err error) {
-	d.addShrinking(1)
-	defer d.addShrinking(-1)
-	limited, cancel := context.WithTimeout(ctx, shrinkTime)
-	defer cancel()
-	saved := time.Now()
-	keep := func(best shrink.Result) error { // a kill loses no more than a few seconds of a long shrink
-		if time.Since(saved) < saveEvery {
-			return nil
-		}
-		saved = time.Now()
-		return d.locked(func() error {
-			finding.Repro, finding.Symptom, finding.Tokens = best.Text, best.Symptom, best.Tokens
-			return d.save(finding)
-		})
-	}
-	small, err := shrink.Shrink(limited, d.judge, program, symptom, d.shrinkOptions(shrink.Options{OnBest: keep}))
-	if err != nil {
-		return false, err
-	}
-	program.Text = small.Text
-	blame, err := d.judge.Blame(ctx, small.Symptom, program)
-	if err != nil {
-		return false, err
-	}
-	if blame.Value == "" || strings.Contains(blame.Value, " ") { // the shrunk program may have lost the names
-		blame.Value = cmp.Or(symptom.FirstWrong(), blame.Value)
-	}
-	fingerprint := triage.Fingerprint{Cause: blame.Cause(), Proven: blame.Proven}
-	if symptom.Ran() {
-		if read := d.read(ctx, small.Symptom, program); read != nil {
-			fingerprint.Traits = read.Traits()
-		}
-	}
-	spectrum := &d.classOf(symptom).spectrum
-
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	rivals := d.rivals(small.Symptom)
-	finding.Repro, finding.Symptom, finding.Tokens = small.Text, small.Symptom, small.Tokens
-	finding.Shrunk, finding.Blame, finding.Fingerprint = true, blame.String(), fingerprint
-	spectrum.Accuse(fingerprints(append(rivals, finding)))
-	at := slices.IndexFunc(rivals, finding.SameBug)
-	if at < 0 && d.full() {
-		return true, d.folder.Remove(finding)
-	}
-	if at < 0 {
-		d.settle(finding, corpus.New)
-		if err := d.save(finding); err != nil {
-			return true, err
-		}
-		d.report(finding)
-		return true, nil
-	}
-	known := rivals[at]
-	known.Absorb(finding)
-	d.checked[known.ID] = true
-	d.stillFails(known)
-	if err := d.save(known); err != nil {
-		return false, err
-	}
-	return false, d.folder.Remove(finding)
-}
-
-func (d *docket) addShrinking(count int) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	d.shrinking += count
 }

@@ -64,10 +64,24 @@ func (f Fingerprint) Matches(other Fingerprint) bool {
 		return forth && back
 	case f.Proven && other.Proven:
 		return true
-	case forth || back:
-		return sameCause || f.Cause == "" || other.Cause == "" || forth && f.Weight >= fair || back && other.Weight >= fair
+	case forth && f.Weight >= fair || back && other.Weight >= fair:
+		return true
+	case !sameCause && f.Cause != "" && other.Cause != "":
+		return false
 	}
-	return sameCause && likeness(f.Traits, other.Traits) >= 0.9
+	return forth || back || sameInstructions(f.Traits, other.Traits) || likeness(f.Traits, other.Traits) >= 0.9
+}
+
+// sameInstructions reports whether one program needs some instructions of note, and the other has them all.
+func sameInstructions(a, b Traits) bool {
+	ofNote := func(traits Traits) Traits {
+		return slices.DeleteFunc(slices.Clone(traits), func(trait string) bool {
+			return !strings.HasPrefix(trait, instructionPrefix) || strings.Count(trait, " ") > 1 || isPlumbing(trait)
+		})
+	}
+	a, b = ofNote(a), ofNote(b)
+	fewer := min(len(a), len(b))
+	return fewer > 0 && len(common(a, b)) == fewer
 }
 
 // Shared returns the fingerprint of a bug that both programs show.
@@ -75,7 +89,7 @@ func (f Fingerprint) Shared(other Fingerprint) Fingerprint {
 	switch {
 	case len(f.Traits) == 0:
 		return other
-	case f.accuses(other):
+	case f.accuses(other), !f.Founded() && sameInstructions(f.Traits, other.Traits):
 	case other.accuses(f):
 		f.Suspect, f.Weight = other.Suspect, other.Weight
 	default:

@@ -72,7 +72,9 @@ var (
 	// Compilers quote the source under a diagnostic, and the source may say anything.
 	quotedSource = regexp.MustCompile(`(?m)^ *\d* \|.*\n|^.*\n[ \t~]*\^[ ~]*$|^.*\b(warning|note): .*\n`)
 	errorLine    = regexp.MustCompile(`(?im)^.*(undefined reference|multiple definition|relocation .*(against|truncated)|\berror\b).*$`)
-	anyLine      = regexp.MustCompile(`(?m)^.*\S.*$`)
+	// A driver ends with a line that is the same whatever the cause.
+	summaryLine = regexp.MustCompile(`(?m)^.*(terminated with status|returned \d+ exit status|command failed|errors? generated|Assembler messages).*$`)
+	anyLine     = regexp.MustCompile(`(?m)^.*\S.*$`)
 )
 
 // failureOf classifies a tool's run that did not succeed. It returns an error if the machine is at fault.
@@ -137,7 +139,7 @@ func guiltyFrame(said string) string {
 }
 
 func rejection(message string) *Failure {
-	said := quotedSource.ReplaceAllString(message, "")
+	said := summaryLine.ReplaceAllString(quotedSource.ReplaceAllString(message, ""), "")
 	line := cmp.Or(errorLine.FindString(said), anyLine.FindString(said), anyLine.FindString(message))
 	return &Failure{Kind: Rejected, Signature: withoutNames(stable(line)), Message: abridge(message)}
 }

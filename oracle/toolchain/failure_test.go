@@ -50,6 +50,8 @@ func TestSignatures(t *testing.T) {
 		{"rejection that quotes frightening source", Rejected, []proc.Result{
 			said(1, "a.c:1:9: error: expected ';'\n    1 | puts(\"internal compiler error: No space left on device\")\n      |         ^\n"),
 		}},
+		{"pcc's rejection", Rejected, []proc.Result{said(1, "a.c, line 12: member missing\nerror: /usr/bin/ccom terminated with status 1\n")}},
+		{"another of pcc's", Rejected, []proc.Result{said(1, "a.c, line 3: illegal cast\nerror: /usr/bin/ccom terminated with status 1\n")}},
 		{"silent rejection", Rejected, []proc.Result{said(255, "")}},
 		{"hang", TimedOut, []proc.Result{{Excess: proc.TooMuchCPU}}},
 		{"flood", Crashed, []proc.Result{{Excess: proc.TooMuchOutput, Stderr: []byte("y\ny\n")}}},
