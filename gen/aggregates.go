@@ -135,6 +135,10 @@ func (g *generator) neighbourMembers() {
 		}
 		g.observe(g.types.int, binary(test(t.members[0]), pick(g.Choices, "&&", "||"), test(t.members[1])))
 	}
+	if g.has(Logic | Pointers) {
+		p := place{g.temporary(pointerTo(t), conditional(g.condition(0), "&"+first.name, "&"+second.name)), pointerTo(t)}.target()
+		g.observe(g.types.int, conditional(g.condition(0), t.members[0].of(p).text, t.members[1].of(p).text))
+	}
 	g.declare(first)
 	g.declare(second)
 	g.computeValue()

@@ -9,6 +9,7 @@ func branchRules() []rule {
 	return []rule{
 		{name: "if", weight: 40, nests: true, write: (*generator).ifElse},
 		{name: "correlated ifs", weight: 10, nests: true, write: (*generator).correlatedIfs},
+		{name: "alike arms", weight: 10, write: (*generator).alikeArms},
 		{name: "if chain", weight: 7, write: (*generator).ifChain},
 		{name: "leave", weight: 10, write: (*generator).leave},
 		{name: "switch", weight: 14, needs: Switch, nests: true, write: (*generator).switchStatement},
@@ -55,6 +56,25 @@ func (g *generator) correlatedIfs() {
 	if nested {
 		g.line("}")
 	}
+}
+
+// alikeArms starts both arms of an if with the same computation, and ends them
+// with stores to the same place, so that a compiler can hoist the one and sink the other.
+func (g *generator) alikeArms() {
+	to := g.writable()
+	shared, test := g.value(to.t), g.condition(0)
+	arm := func() {
+		x := g.temporary(to.t, shared)
+		if g.chance(40) {
+			g.updateInPlace()
+		}
+		g.line("%s = %s;", to.text, pick(g.Choices, binary(x, pick(g.Choices, "+", "-", "*"), g.atom(to.t)), x, g.atom(to.t)))
+	}
+	g.line("if (%s) {", test)
+	arm()
+	g.line("} else {")
+	arm()
+	g.line("}")
 }
 
 // cases returns a switch's controlling expression and distinct labels, most of
@@ -152,7 +172,11 @@ func (g *generator) ifChain() {
 		for _, label := range labels[1:] {
 			test = binary(test, "||", binary(tag, "==", label))
 		}
-		g.deliver(g.types.int, test)
+		if g.chance(50) {
+			g.line("if (%s) %s;", test, g.anyUpdate(g.writable()))
+		} else {
+			g.deliver(g.types.int, test)
+		}
 		return
 	}
 	name, keyword := g.temporary(t, g.atom(t)), "if"

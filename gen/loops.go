@@ -10,6 +10,8 @@ func loopRules() []rule {
 		{name: "counted loop", weight: 30, nests: true, runs: shortLoop, write: (*generator).countedLoop},
 		{name: "induction", weight: 22, needs: Loops, nests: true, runs: shortLoop, write: (*generator).inductionLoop},
 		{name: "do loop", weight: 6, needs: Loops, nests: true, runs: shortLoop, write: (*generator).doLoop},
+		{name: "countdown", weight: 12, nests: true, runs: shortLoop, write: (*generator).countdown},
+		{name: "sentinel", weight: 5, needs: Arrays | Pointers | Updates, nests: true, runs: shortLoop, write: (*generator).sentinelLoop},
 		{name: "recurrence", weight: 14, runs: shortLoop, write: (*generator).recurrence},
 		{name: "rotation", weight: 5, runs: shortLoop, write: (*generator).rotation},
 		{name: "draining loop", weight: 9, needs: idiomFeatures, runs: 64, write: (*generator).drainingLoop},
@@ -105,6 +107,61 @@ func (g *generator) doLoop() {
 	} else {
 		g.line("} while ((%s = %[1]s + 1) < %d);", left, shortLoop)
 	}
+}
+
+// countdown tests the counter itself, before or after stepping it, or leaves by a break.
+func (g *generator) countdown() {
+	t := g.likelyInteger()
+	left := g.temporary(t, pick(g.Choices, g.trips(), strconv.Itoa(g.between(1, shortLoop-1))))
+	step := g.increment(left, "-")
+	closing := ""
+	switch kind := g.below(6); {
+	case kind == 1 && g.has(Updates):
+		g.line("while (%s--) {", left)
+	case kind == 2 && g.has(Updates):
+		g.line("%s++;", left)
+		g.line("while (--%s) {", left)
+	case kind == 3 && g.has(Loops):
+		g.line("for (; %s; %s) {", left, step)
+	case kind == 4 && g.has(Loops):
+		g.line("for (;;) {")
+		g.line("if (%s == 0) break;", left)
+		g.line("%s;", step)
+	case kind == 5 && g.has(Loops):
+		g.line("%s;", g.increment(left, "+"))
+		g.line("do {")
+		closing = " while ((" + g.update(left, "-", "1") + "));"
+	default:
+		g.line("while (%s) {", left)
+		g.line("%s;", step)
+	}
+	g.repeated(shortLoop, true, func() {
+		g.declare(&variable{name: left, t: t, fixed: true})
+		g.body()
+	})
+	g.line("}%s", closing)
+	g.observe(t, left)
+}
+
+// sentinelLoop runs along an array until it meets a zero, of which the last element is one.
+func (g *generator) sentinelLoop() {
+	t := g.likelyInteger()
+	count := g.between(2, 5)
+	elements := g.temporary(arrayOf(t, count+1), "{"+list(count, func(int) string { return pick(g.Choices, g.constant, g.atom)(t) })+"}")
+	cursor := g.temporary(pointerTo(t), elements)
+	current := cursor + "[-1]"
+	if g.has(Loops) && g.chance(50) {
+		g.line("for (; *%s; %[1]s++) {", cursor)
+		current = "(*" + cursor + ")"
+	} else {
+		g.line("while (*%s++) {", cursor)
+	}
+	g.repeated(count, true, func() {
+		g.declare(&variable{name: current, t: t, fixed: true})
+		g.body()
+	})
+	g.line("}")
+	g.observe(g.types.int, binary(cursor, "-", elements))
 }
 
 // recurrence updates a value on each trip, often in a way that has a closed form.

@@ -63,12 +63,17 @@ func draft(choices *Choices, options Options) *generator {
 	}
 	g.types = newScalars(g.model, g.features)
 	g.nameTypes()
-	for first := true; first || g.budget > 0 && !g.dry(); first = false {
-		g.writeSuite()
+	// Without static, main is the only function that the first of two parts can hold.
+	inMain := g.split && !g.has(Globals)
+	if !inMain {
+		g.whileBudget(g.writeSuite)
 	}
-	g.chunks = append(g.chunks, g.later...)
 	g.define(func() {
 		g.line("int main(void) {")
+		if inMain {
+			g.whileBudget(g.writeUnitInPlace)
+		}
+		g.chunks = append(g.chunks, g.later...)
 		for _, statement := range slices.Concat(g.setup, g.checks) {
 			g.line("%s", statement)
 		}
@@ -76,6 +81,13 @@ func draft(choices *Choices, options Options) *generator {
 		g.line("}")
 	})
 	return g
+}
+
+// whileBudget calls write once, and again while there are lines and choices to spend.
+func (g *generator) whileBudget(write func()) {
+	for write(); g.budget > 0 && !g.dry(); {
+		write()
+	}
 }
 
 func (g *generator) has(features Features) bool { return g.features.Has(features) }

@@ -47,8 +47,8 @@ func suiteKinds() []suiteKind {
 	}
 }
 
-// writeSuite writes a few units and their driver.
-func (g *generator) writeSuite() {
+// newSuite draws a suite, makes it the current one, and declares its globals.
+func (g *generator) newSuite() (*suite, suiteKind) {
 	kinds := suiteKinds()
 	weights := make([]int, len(kinds))
 	for i, kind := range kinds {
@@ -70,7 +70,12 @@ func (g *generator) writeSuite() {
 	for _, v := range slices.Concat(s.state, s.outputs) {
 		g.global("%s%s;", g.sometimes(15, Globals, "static "), v.t.declare(v.name))
 	}
+	return s, kind
+}
 
+// writeSuite writes a few units and their driver.
+func (g *generator) writeSuite() {
+	s, kind := g.newSuite()
 	// A direct call lets the compiler inline the unit into its driver.
 	direct := !g.has(FunctionPointers) || g.chance(12)
 	count := g.between(1, 2)
@@ -116,6 +121,23 @@ func (g *generator) writeUnit(name string, direct bool, statements int) *functio
 		g.line("return %s;", g.lastWord())
 		g.line("}")
 	})
+}
+
+// writeUnitInPlace writes a unit and its driver as one block of the current function.
+func (g *generator) writeUnitInPlace() {
+	s, kind := g.newSuite()
+	g.line("{")
+	g.line("%s = 0;", g.types.hash.declare("h"))
+	g.count(strconv.Itoa(minRounds), 1, func(round string) {
+		g.with(s.params, func() {
+			for i, p := range s.params {
+				g.line("%s = %s;", p.t.declare(p.name), g.argumentOfUnit(p, round+" + "+strconv.Itoa(s.window+i)))
+			}
+			g.scoped(func() { g.statements(kind.statements) })
+		})
+	})
+	g.line("%s", g.report(g.fresh("f")[1:], "h"))
+	g.line("}")
 }
 
 func parameterList(params []*variable) string {
