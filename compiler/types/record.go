@@ -110,12 +110,18 @@ func (p Packing) limit(align int64) int64 {
 // placeBitField puts field at or after the bit next, and returns the bit after it.
 func (m *Model) placeBitField(field *Field, packing Packing, next int64) int64 {
 	width, unit := int64(field.Width), 8*m.Alignof(field.Type)
+	packed := field.Packed || packing.Packed
+	// gcc treats a bit-field that is a whole, aligned integer as one, whatever a typedef did to its alignment.
+	whole := !packed && width >= 8 && width&(width-1) == 0 && next%width == 0
+	if whole {
+		field.Align = max(field.Align, packing.limit(width/8))
+	}
 	if width == 0 {
 		next = roundUp(next, 8*field.Align)
 	} else if field.MinAlign != 0 {
 		next = roundUp(next, 8*packing.limit(field.MinAlign))
 	}
-	tight := field.Packed || packing.Packed || packing.MaxAlign != 0
+	tight := packed || whole || packing.MaxAlign != 0
 	if !tight && (next%unit+width+unit-1)/unit > 8*m.Sizeof(field.Type)/unit {
 		next = roundUp(next, unit)
 	}
