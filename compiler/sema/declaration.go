@@ -78,24 +78,29 @@ func (c *checker) guardVariableType(d *syntax.Declarator) {
 	}
 }
 
-func (c *checker) declareFunction(s *specified, d *syntax.Declarator) *history {
+func (c *checker) declareFunction(s *specified, d *syntax.Declarator) {
+	earlier := c.names.visible[d.Name]
 	c.noAlignas(s.Specifiers, "a function")
 	if s.ThreadLocal || s.Storage == syntax.Auto || s.Storage == syntax.Register || s.Storage == syntax.Static && c.depth > 0 {
 		c.fail(d, "invalid storage class for the function '%s'", d.Name)
 	}
 	symbol := c.declareLinked(s, d, syntax.FunctionSymbol, syntax.StaticDuration)
-	symbol.Inline = symbol.Inline || s.Inline
 	symbol.Noreturn = symbol.Noreturn || s.Noreturn
 	symbol.Align = max(symbol.Align, s.aligned)
 	if d.Name == "main" {
 		c.checkMain(s, d)
 	}
+	if !s.Inline && !symbol.Inline {
+		return
+	}
 	h := c.historyOf(symbol)
-	h.gnuInline = h.gnuInline || s.gnuInline
+	for ; earlier != nil && !symbol.Inline; earlier = earlier.outer {
+		h.notOnlyInline = h.notOnlyInline || earlier.depth == 0
+	}
+	symbol.Inline, h.gnuInline = true, h.gnuInline || s.gnuInline
 	if c.depth == 0 {
 		h.notOnlyInline = h.notOnlyInline || !s.Inline || s.Storage == syntax.Extern
 	}
-	return h
 }
 
 func (c *checker) checkMain(s *specified, d *syntax.Declarator) {
@@ -203,13 +208,12 @@ func (c *checker) checkAlignmentsAgree(s *specified, d *syntax.Declarator) {
 
 // finishObject checks an object once its type is final.
 func (c *checker) finishObject(symbol *syntax.Symbol) {
-	at := &syntax.Anchor{At: symbol.Pos}
 	switch {
 	case !symbol.Defined:
 	case !symbol.Type.IsComplete():
-		symbol.Type = c.fail(at, "'%s' has the incomplete type '%s'", symbol.Name, symbol.Type)
+		symbol.Type = c.fail(placeOf(symbol), "'%s' has the incomplete type '%s'", symbol.Name, symbol.Type)
 	case c.model.Sizeof(symbol.Type) > maxObjectSize:
-		c.unsupported(at, "'%s' is too large: an object may have %d bytes", symbol.Name, maxObjectSize)
+		c.unsupported(placeOf(symbol), "'%s' is too large: an object may have %d bytes", symbol.Name, maxObjectSize)
 	}
 	symbol.Align = max(symbol.Align, c.model.Alignof(symbol.Type))
 }

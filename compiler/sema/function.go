@@ -80,7 +80,7 @@ func (c *checker) funcDef(def *syntax.FuncDef) {
 
 func (c *checker) defineFunction(s *specified, def *syntax.FuncDef) {
 	d := def.Declarator
-	h := c.declareFunction(s, d)
+	c.declareFunction(s, d)
 	symbol := d.Symbol
 	if symbol.Defined && !symbol.InlineOnly {
 		c.fail(d, "redefinition of '%s'", d.Name)
@@ -90,14 +90,13 @@ func (c *checker) defineFunction(s *specified, def *syntax.FuncDef) {
 	}
 	c.requireValueType(d, d.Type.Elem)
 	symbol.Defined, symbol.Def, symbol.Pos = true, def, d.At
-	symbol.InlineOnly = h.gnuInline && s.Inline && s.Storage == syntax.Extern && symbol.Linkage == syntax.ExternalLinkage
+	symbol.InlineOnly = s.Inline && s.Storage == syntax.Extern && c.history[symbol].gnuInline && symbol.Linkage == syntax.ExternalLinkage
 }
 
 func (c *checker) checkDefinedParams(def *syntax.FuncDef) {
 	for _, param := range def.Params {
-		at := &syntax.Anchor{At: param.Pos}
 		param.Defined = true
-		c.requireValueType(at, param.Type)
+		c.requireValueType(def.Declarator, param.Type)
 		c.finishObject(param)
 	}
 	def.VLAs = c.takeVLAs(0)

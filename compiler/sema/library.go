@@ -156,13 +156,13 @@ func (c *checker) decodeLetter(letter byte) *types.Type {
 }
 
 // checkReserved refuses to let a symbol with external linkage clash with the library (C11 7.1.3).
-func (c *checker) checkReserved(at syntax.Node, symbol *syntax.Symbol) {
+func (c *checker) checkReserved(symbol *syntax.Symbol) {
 	if !IsLibraryName(symbol.Name) || c.unit.Set.InSystemHeader(symbol.Pos) {
 		return
 	}
 	if symbol.Defined {
-		c.violation(at, "'%s' is reserved for the C library", symbol.Name)
+		c.violation(placeOf(symbol), "'%s' is reserved for the C library", symbol.Name)
 	} else if t := c.libraryType(symbol.Name); t != nil && !types.Compatible(t, symbol.Type) {
-		c.violation(at, "the library declares '%s' as '%s', not '%s'", symbol.Name, t, symbol.Type)
+		c.violation(placeOf(symbol), "the library declares '%s' as '%s', not '%s'", symbol.Name, t, symbol.Type)
 	}
 }

@@ -113,9 +113,8 @@ func (c *checker) forbiddenInInline(at syntax.Node, action, name string) {
 
 // finishSymbol applies the rules that need the whole file to a symbol with linkage.
 func (c *checker) finishSymbol(symbol *syntax.Symbol) {
-	at := &syntax.Anchor{At: symbol.Pos}
 	if symbol.Linkage == syntax.ExternalLinkage {
-		c.checkReserved(at, symbol)
+		c.checkReserved(symbol)
 	}
 	if symbol.Kind == syntax.ObjectSymbol {
 		if t := symbol.Type; symbol.Tentative && t.Kind == types.Array && t.Len == types.Unsized {
@@ -128,11 +127,11 @@ func (c *checker) finishSymbol(symbol *syntax.Symbol) {
 	switch h := c.history[symbol]; {
 	case symbol.Linkage == syntax.InternalLinkage:
 		if symbol.Used && !symbol.Defined {
-			c.violation(at, "the static function '%s' is used but never defined", symbol.Name)
+			c.violation(placeOf(symbol), "the static function '%s' is used but never defined", symbol.Name)
 		}
 	case !symbol.Inline || h.gnuInline || symbol.Name == "main":
 	case !symbol.Defined:
-		c.violation(at, "the inline function '%s' is never defined", symbol.Name)
+		c.violation(placeOf(symbol), "the inline function '%s' is never defined", symbol.Name)
 	case !h.notOnlyInline:
 		symbol.InlineOnly = true
 		if breach := h.inlineBreach; breach.Message != "" {

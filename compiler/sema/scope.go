@@ -58,7 +58,12 @@ func take[T any](free *[]T) *T {
 }
 
 func (c *checker) bind(in *namespace, name string, symbol *syntax.Symbol, t *types.Type) *binding {
-	b := take(&c.freeBindings)
+	var b *binding
+	if last := len(c.spareBindings) - 1; last >= 0 {
+		b, c.spareBindings = c.spareBindings[last], c.spareBindings[:last]
+	} else {
+		b = take(&c.freeBindings)
+	}
 	*b = binding{name: name, symbol: symbol, t: t, depth: c.depth}
 	in.add(b)
 	return b
@@ -84,7 +89,7 @@ func (c *checker) openScope() scope {
 }
 
 func (c *checker) closeScope(s scope) {
-	c.names.drop(c.depth)
+	c.spareBindings = append(c.spareBindings, c.names.drop(c.depth)...)
 	c.tags.drop(c.depth)
 	c.depth--
 	if c.function != nil {
@@ -113,6 +118,9 @@ func (c *checker) newSymbol(kind syntax.SymbolKind, name string, t *types.Type, 
 	c.file.Symbols = append(c.file.Symbols, symbol)
 	return symbol
 }
+
+// placeOf returns a node at which to report something about symbol.
+func placeOf(symbol *syntax.Symbol) syntax.Node { return &syntax.Anchor{At: symbol.Pos} }
 
 // declareUnlinked declares a name that has no linkage, and so may be declared only once in its scope.
 func (c *checker) declareUnlinked(at syntax.Node, kind syntax.SymbolKind, name string, t *types.Type) *syntax.Symbol {

@@ -50,6 +50,7 @@ func Check(unit *Unit) {
 		linked:  make(map[string]*syntax.Symbol, len(unit.File.Decls)),
 		pointer: map[*types.Type]*types.Type{},
 	}
+	c.file.Symbols = make([]*syntax.Symbol, 0, 4*len(c.file.Decls))
 	for _, decl := range c.file.Decls {
 		c.stmt(decl)
 	}
@@ -78,14 +79,15 @@ type checker struct {
 	// vlas collects the variable sizes of the declarators being checked.
 	vlas []syntax.VariableSize
 
-	pointer      map[*types.Type]*types.Type // from each type to its pointer type
-	qualified    map[qualifiedType]*types.Type
-	freeSymbols  []syntax.Symbol
-	freeBindings []binding
-	units        []uint32 // scratch for literals
-	steps        []initStep
-	levels       []initLevel
-	rangeEntries int64
+	pointer       map[*types.Type]*types.Type // from each type to its pointer type
+	qualified     map[qualifiedType]*types.Type
+	freeSymbols   []syntax.Symbol
+	freeBindings  []binding
+	spareBindings []*binding // from scopes that are closed
+	units         []uint32   // scratch for literals
+	steps         []initStep
+	levels        []initLevel
+	rangeEntries  int64
 }
 
 // report adds a diagnostic. System headers may bend the rules.

@@ -93,11 +93,15 @@ type pools struct {
 	declarators  pool[Declarator]
 	declarations pool[Declaration]
 	pointers     pool[Pointer]
+	params       pool[Param]
+	funcs        pool[Func]
+	initLists    pool[InitList]
 
 	exprLists       lists[Expr]
 	stmtLists       lists[Stmt]
 	itemLists       lists[*InitItem]
 	derivLists      lists[Derivation]
+	paramLists      lists[*Param]
 	declaratorLists lists[*Declarator]
 }
 

@@ -192,18 +192,19 @@ func (p *parser) arraySuffix(d *Declarator) *Array {
 
 // function: "(" [parameter {"," parameter} ["," "..."] | identifier {"," identifier}] ")"
 func (p *parser) funcSuffix(mayDefine bool) *Func {
-	function := &Func{Anchor: p.anchor()}
-	scope := p.openScope()
+	function := p.funcs.new(Func{Anchor: p.anchor()})
+	scope, list := p.openScope(), p.paramLists.begin()
 	after := p.peek(1).Kind
 	function.OldStyle = p.at(cpp.RightParen) ||
 		p.at(cpp.Identifier) && !p.isTypedef[p.token.Name] && (after == cpp.Comma || after == cpp.RightParen)
 	for more := !p.at(cpp.RightParen); more; more = p.accept(cpp.Comma) {
-		if p.at(cpp.Ellipsis) && !function.OldStyle && function.Params != nil {
+		if p.at(cpp.Ellipsis) && !function.OldStyle && p.paramLists.begin() > list {
 			function.Variadic = p.accept(cpp.Ellipsis)
 			break
 		}
-		function.Params = append(function.Params, p.param(function.OldStyle))
+		p.paramLists.add(p.param(function.OldStyle))
 	}
+	function.Params = p.paramLists.end(list)
 	p.expect(cpp.RightParen)
 	if len(function.Params) == 1 && !function.Variadic && isPlainVoid(function.Params[0]) {
 		function.Params = nil
@@ -223,7 +224,7 @@ func isPlainVoid(param *Param) bool {
 
 func (p *parser) param(oldStyle bool) *Param {
 	at := Anchor{p.token.Pos}
-	param := &Param{Anchor: at, Declarator: p.declarators.new(Declarator{Anchor: at})}
+	param := p.params.new(Param{Anchor: at, Declarator: p.declarators.new(Declarator{Anchor: at})})
 	d := param.Declarator
 	if oldStyle {
 		if p.startsType(p.token) {

@@ -319,7 +319,7 @@ func (p *parser) initializer() Expr {
 // init-list: "{" [designators "="] initializer {"," ...} [","] "}"
 func (p *parser) initList() *InitList {
 	p.enter()
-	list := &InitList{ExprInfo: p.here()}
+	list := p.initLists.new(InitList{ExprInfo: p.here()})
 	if p.at(cpp.RightBrace) {
 		p.report(source.Extension, "empty initialiser braces are a GNU extension")
 	}
