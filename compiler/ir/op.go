@@ -85,7 +85,7 @@ const (
 	Bitcast // between I32 and F32, or I64 and F64
 
 	PtrAdd   // the Ptr x plus the I64 y, in bytes
-	PtrDiff  // the I64 distance in bytes from the Ptr y to the Ptr x
+	PtrDiff  // the I64 distance in bytes from the Ptr y to the Ptr x; in a checked module a multiple of Int, if that is not 0
 	PtrToInt // to I64
 	IntToPtr // from I64
 
@@ -117,28 +117,30 @@ const (
 
 	// The rest occur in checked modules only.
 
-	Declare    // makes the value of Aux.(*Slot) indeterminate
-	Leave      // ends the lives of the slots in Aux.(*Scope); SlotAddr starts a new one
-	CheckIndex // unused
-	Element    // the I64 x, which must be below the I64 y as an unsigned number, times the third argument
-	CheckSize  // requires that the I64 x, the length of an array, is positive
-	Index      // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
-	Narrow     // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
-	Retype     // x, converted to point to Aux.(*CType); Int is 1 for the address of a packed member
-	Expect     // requires that x points to an object of type Aux.(*CType)
-	Touch      // counts as a read of Int bytes at x
-	Unspecify  // gives Int bytes at x unspecified values
-	LoadBits   // the bit-field Aux.(*BitField) at x
-	StoreBits  // y to the bit-field Aux.(*BitField) at x
-	Distinct   // requires that x, written by this assignment, is apart from y, if not null; Aux is the *Spans
-	Unordered  // opens a group of operands that C does not order; Int is a GroupKind
-	Operand    // starts the group's next operand
-	Ordered    // closes the group
-	Open       // notes the Choice Int, if there is no x or the I32 x is not zero
-	Probe      // counts a visit to probe number Int, and records x, Signed or not, if there is one
-	Root       // x is where the root Aux.(*Route) of a function with restrict parameters points
-	Through    // the next access, at x, is made from the root Aux.(*Route)
-	VaEnd      // ends the use of the va_list at x
+	Declare   // makes the value of Aux.(*Slot) indeterminate
+	Leave     // ends the lives of the slots in Aux.(*Scope); SlotAddr starts a new one
+	SameSize  // requires that the I64 sizes x and y of two arrays are equal
+	PassSize  // the I64 x is the size of the array that argument Int of the next call points to
+	TakeSize  // requires that any size passed for parameter Int is the I64 x
+	Element   // the I64 x, which must be below the I64 y as an unsigned number, times the third argument
+	CheckSize // requires that the I64 x, the length of an array, is positive
+	Index     // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
+	Narrow    // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
+	Retype    // x, converted to point to Aux.(*CType); Int is 1 for the address of a packed member
+	Expect    // requires that x points to an object of type Aux.(*CType)
+	Touch     // counts as a read of Int bytes at x
+	Unspecify // gives Int bytes at x unspecified values
+	LoadBits  // the bit-field Aux.(*BitField) at x
+	StoreBits // y to the bit-field Aux.(*BitField) at x
+	Distinct  // requires that x, written by this assignment, is apart from y, if not null; Aux is the *Spans
+	Unordered // opens a group of operands that C does not order; Int is a GroupKind
+	Operand   // starts the group's next operand
+	Ordered   // closes the group
+	Open      // notes the Choice Int, if there is no x or the I32 x is not zero
+	Probe     // counts a visit to probe number Int, and records x, Signed or not, if there is one
+	Root      // x is where the root Aux.(*Route) of a function with restrict parameters points
+	Through   // the next access, at x, is made from the root Aux.(*Route)
+	VaEnd     // ends the use of the va_list at x
 
 	NumOps
 )
@@ -248,7 +250,9 @@ var ops = [NumOps]struct {
 	Trap:         {"trap", 0, terminates},
 	Declare:      {"declare", 0, 0},
 	Leave:        {"leave", 0, 0},
-	CheckIndex:   {"checkindex", 2, 0},
+	SameSize:     {"samesize", 2, 0},
+	PassSize:     {"passsize", 1, 0},
+	TakeSize:     {"takesize", 1, 0},
 	Element:      {"element", 3, 0},
 	CheckSize:    {"checksize", 1, 0},
 	Index:        {"index", 3, 0},

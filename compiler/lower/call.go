@@ -24,7 +24,7 @@ func (f *function) call(e *syntax.Call, flags ir.Flags) *ir.Value {
 		f.nextOperand(&group)
 	}
 	for i, arg := range e.Args {
-		args, argTypes[i] = append(args, f.value(arg)), arg.Info().As
+		args, argTypes[i] = append(args, f.argument(arg)), arg.Info().As
 		f.nextOperand(&group)
 	}
 	f.endGroup(&group)
@@ -42,6 +42,7 @@ func (f *function) call(e *syntax.Call, flags ir.Flags) *ir.Value {
 	if e.Type.IsRecord() {
 		args, resultType = append(args, f.temporary(e.Type)), ir.Void
 	}
+	f.passRows(e.Args)
 	call := f.emitAux(ir.Call, resultType, sig, args...)
 	if f.Checked {
 		call.Flags = flags

@@ -144,13 +144,21 @@ func (f *function) evaluateUnconverted(e syntax.Expr) {
 	}
 }
 
+// lengthSlot returns the slot in which this function keeps a variable length, or nil.
+func (f *function) lengthSlot(length *types.VLA) *ir.Slot {
+	if slot := f.lengths[length.ID]; slot != nil && int(slot.ID) < len(f.fn.Slots) && f.fn.Slots[slot.ID] == slot {
+		return slot
+	}
+	return nil
+}
+
 // length returns the number of elements of an array type as an I64.
 func (f *function) length(t *types.Type) *ir.Value {
 	if t.VLA == nil {
 		return f.integer(ir.I64, t.Len)
 	}
-	slot := f.lengths[t.VLA.ID]
-	if slot == nil || int(slot.ID) >= len(f.fn.Slots) || f.fn.Slots[slot.ID] != slot {
+	slot := f.lengthSlot(t.VLA)
+	if slot == nil {
 		// The length belongs to an expression that was never evaluated (C11 6.5.15).
 		f.terminate(ir.Unreachable)
 		return f.emit(ir.Undef, ir.I64)

@@ -18,6 +18,7 @@ func (f *function) valueFor(e syntax.Expr, bitField *types.Field) *ir.Value {
 	}
 	v := f.natural(e)
 	f.pos = info.At
+	f.requireSameRows(info.Type.Decay(), info.As)
 	return f.convertFor(v, info.Type.Decay(), info.As, bitField)
 }
 

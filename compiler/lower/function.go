@@ -105,6 +105,7 @@ func (f *function) parameters(def *syntax.FuncDef, passedAs []*types.Type) {
 		f.store(place{address: f.slotAddress(slot), t: param.Type, flags: ir.Initial}, v)
 	}
 	f.variableSizes(def.VLAs)
+	f.takeRows(def.Params)
 }
 
 func (f *function) finish() {

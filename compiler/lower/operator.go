@@ -104,6 +104,7 @@ func (f *function) binary(e *syntax.Binary) *ir.Value {
 	y := f.value(e.Y)
 	f.endGroup(&group)
 	f.pos = e.At
+	f.requireSameRows(left, right)
 	if e.Op == syntax.Sub && right.Kind == types.Pointer {
 		return f.distance(x, y, left.Elem, e.Type)
 	}

@@ -113,6 +113,9 @@ func (f *function) advance(pointer *ir.Value, element *types.Type, op syntax.Op,
 // distance returns x - y in elements.
 func (f *function) distance(x, y *ir.Value, element, result *types.Type) *ir.Value {
 	v := f.emit(ir.PtrDiff, ir.I64, x, y)
+	if f.Checked {
+		v.Int = f.model.Sizeof(element)
+	}
 	switch size := uint64(f.model.Sizeof(element)); {
 	case size == 1:
 	case bits.OnesCount64(size) == 1:

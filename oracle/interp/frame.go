@@ -16,6 +16,7 @@ type frame struct {
 	firstGroup int    // the open groups before this one are the callers'
 	calledBack bool   // the library made the call, and takes the result
 
+	passedSizes  []passedSize
 	allocas      []*object
 	arguments    *object // the variable ones
 	landings     []landing

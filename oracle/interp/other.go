@@ -34,6 +34,9 @@ func (m *machine) other(in *instruction, r []uint64) {
 		if r[in.d] = x - y; m.checked {
 			r[in.d] = uint64(m.pointerDistance(x, y, true))
 		}
+		if v.Int > 1 && int64(r[in.d])%v.Int != 0 {
+			m.undefined("subtraction of pointers that are no whole number of elements apart")
+		}
 	case ir.PtrToInt:
 		address, o := m.pointerToInteger(x)
 		if r[in.d] = address; o != nil {
@@ -106,6 +109,12 @@ func (m *machine) otherMemory(v *ir.Value, in *instruction, r []uint64) {
 		if int64(x) <= 0 {
 			m.undefined(fmt.Sprintf("the length of a variable-length array is %d", int64(x)))
 		}
+	case ir.SameSize:
+		m.sameSize(x, y)
+	case ir.PassSize:
+		m.passSize(v.Int, x)
+	case ir.TakeSize:
+		m.takeSize(v.Int, x)
 	case ir.Alloca:
 		r[in.d] = m.alloca(v, int64(x))
 	case ir.StackSave:

@@ -26,7 +26,9 @@ func (r *Result) Describe(files *source.Set) string {
 func (r *Result) Report(files *source.Set) string {
 	var report strings.Builder
 	if r.Stop != nil {
-		report.WriteString(r.Describe(files) + "\n" + files.Excerpt(r.Stop.Pos))
+		if report.WriteString(r.Describe(files) + "\n"); r.Stop.Pos != 0 {
+			report.WriteString(files.Excerpt(r.Stop.Pos))
+		}
 		for _, frame := range r.Stop.Stack {
 			fmt.Fprintf(&report, "    in %s at %v\n", frame.Func, files.Position(frame.Pos))
 		}
