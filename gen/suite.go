@@ -11,10 +11,12 @@ import (
 type suite struct {
 	theme *ctype // the type of most inputs
 	// tame suites have small inputs.
-	tame   bool
-	window int // the first input used
-	lanes  int // in a suite of vector loops: the elements of one vector
-	mix    mix
+	tame bool
+	// transparent suites call their units directly, with some constant arguments.
+	transparent bool
+	window      int // the first input used
+	lanes       int // in a suite of vector loops: the elements of one vector
+	mix         mix
 	// emphasis scales the weight of each expression rule.
 	emphasis []int
 
@@ -60,7 +62,7 @@ func (g *generator) newSuite() (*suite, suiteKind) {
 	if g.split {
 		kind = suiteKind{shares: [families]int{calls: 100}, statements: 3, furnish: (*generator).furnishFloats}
 	}
-	s := &suite{tame: !g.has(Integers) || g.chance(35), window: g.below(inputCount - maxRounds - maxOffset)}
+	s := &suite{tame: g.chance(35) || !g.has(Integers) && g.chance(50), window: g.below(inputCount - maxRounds - maxOffset)}
 	g.suite = s
 	s.theme, s.mix = g.anyInteger(), g.newMix(kind.shares)
 	for range g.exprs {
@@ -77,7 +79,8 @@ func (g *generator) newSuite() (*suite, suiteKind) {
 func (g *generator) writeSuite() {
 	s, kind := g.newSuite()
 	// A direct call lets the compiler inline the unit into its driver.
-	direct := !g.has(FunctionPointers) || g.chance(12)
+	s.transparent = g.chance(12)
+	direct := s.transparent || !g.has(FunctionPointers)
 	count := g.between(1, 2)
 	if !direct {
 		count = g.between(3, 8)
@@ -158,7 +161,7 @@ func (g *generator) writeDriver(params, id, unit string, rounds int) string {
 			g.fn.variables = append(g.fn.variables, s.state...)
 			g.fillState(round)
 			arguments := list(len(s.params), func(i int) string {
-				if p := s.params[i]; unit != "unit" && p.t.isArithmetic() && g.chance(35) {
+				if p := s.params[i]; s.transparent && p.t.isArithmetic() && g.chance(35) {
 					return g.knownArgument(p)
 				}
 				return g.argumentOfUnit(s.params[i], round+" + "+strconv.Itoa(s.window+i))
