@@ -36,6 +36,8 @@ func main() {
 
 		// Compiling.
 		codeCommand(),
+		compileCommand(),
+		scaleCommand(),
 
 		// Campaigns.
 	)

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -66,6 +67,7 @@ func (w *workshop) path(name string) string { return filepath.Join(w.dir, name) 
 type outcome struct {
 	stdout, stderr []byte
 	cpu            time.Duration
+	peak           int64 // resident kibibytes of its largest process, on Linux
 }
 
 // run runs a command in the workshop. The outcome is filled in even if it fails.
@@ -77,6 +79,7 @@ func (w *workshop) run(words ...string) (outcome, error) {
 	result := outcome{stdout: stdout.Bytes(), stderr: stderr.Bytes()}
 	if state := command.ProcessState; state != nil {
 		result.cpu = state.UserTime() + state.SystemTime()
+		result.peak = int64(state.SysUsage().(*syscall.Rusage).Maxrss)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%.2000s", strings.Join(words, " "), err, stderr.Bytes())

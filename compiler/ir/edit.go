@@ -158,3 +158,76 @@ func (m Mem) Extension() Op {
 	}
 	return Move
 }
+
+// Absorb moves all blocks and slots of another function into f, with new ids,
+// and returns the blocks. Nothing leads to them yet. The other is left to trap.
+func (f *Func) Absorb(other *Func) []*Block {
+	blocks := other.Blocks
+	for _, b := range blocks {
+		b.ID = f.numBlocks
+		f.numBlocks++
+		for _, v := range b.Values {
+			v.ID = f.numValues
+			f.numValues++
+		}
+	}
+	for _, slot := range other.Slots {
+		slot.ID = f.numSlots
+		f.numSlots++
+	}
+	f.Blocks, f.Slots = append(f.Blocks, blocks...), append(f.Slots, other.Slots...)
+	other.Blocks, other.Slots = nil, nil
+	other.NewBlock().Append(other.NewValue(Trap, Void, other.Pos))
+	other.Renumber()
+	return blocks
+}
+
+// Copy returns a function like f that shares nothing with it but symbols and
+// signatures. The order of blocks, which starts with the entry, is also their order in memory.
+func (f *Func) Copy(order []*Block) *Func {
+	var values, args, ends int
+	for _, b := range order {
+		values, ends = values+len(b.Values), ends+len(b.Preds)+len(b.Succs)
+		for _, v := range b.Values {
+			args += len(v.Args)
+		}
+	}
+	g := &Func{Symbol: f.Symbol, Sig: f.Sig, Pos: f.Pos, CallsSetjmp: f.CallsSetjmp, Inlining: f.Inlining}
+	slotOf, blockOf, valueOf := make([]*Slot, f.NumSlots()), make([]*Block, f.NumBlocks()), make([]*Value, f.NumValues())
+	for _, slot := range f.Slots {
+		slotOf[slot.ID] = g.NewSlot(slot.Name, slot.Size, slot.Align)
+	}
+	blocks, pool := make([]Block, len(order)), make([]Value, 0, values)
+	for i, b := range order {
+		blockOf[b.ID] = &blocks[i]
+		for _, v := range b.Values {
+			pool = append(pool, *v)
+			valueOf[v.ID] = &pool[len(pool)-1]
+		}
+	}
+	valueLists, blockLists := make([]*Value, 0, values+args), make([]*Block, 0, len(order)+ends)
+	newValue := func(v *Value) *Value { return valueOf[v.ID] }
+	newBlock := func(b *Block) *Block { return blockOf[b.ID] }
+	g.Blocks = translate(&blockLists, order, newBlock)
+	for i, b := range order {
+		twin := &blocks[i]
+		twin.Preds, twin.Succs = translate(&blockLists, b.Preds, newBlock), translate(&blockLists, b.Succs, newBlock)
+		twin.Values = translate(&valueLists, b.Values, newValue)
+		for _, v := range twin.Values {
+			if v.Block, v.Args = twin, translate(&valueLists, v.Args, newValue); v.Op == SlotAddr {
+				v.Aux = slotOf[v.Aux.(*Slot).ID]
+			}
+		}
+	}
+	g.Renumber()
+	return g
+}
+
+// translate returns the images of a list, in memory taken from the end of pool.
+func translate[T any](pool *[]T, list []T, image func(T) T) []T {
+	start := len(*pool)
+	for _, element := range list {
+		*pool = append(*pool, image(element))
+	}
+	return slices.Clip((*pool)[start:])
+}

@@ -2,16 +2,11 @@ package opt
 
 import "github.com/diffcc/diffcc/compiler/ir"
 
-// A cloner copies blocks into the function under way, and remembers the latest copy of each original.
+// A cloner copies blocks within the function under way, and remembers the latest copy of each original.
 type cloner struct {
 	*Context
 	valueCopies []*ir.Value // by the original's id
 	blockCopies []*ir.Block
-}
-
-// prepare makes room for originals from f.
-func (c *cloner) prepare(f *ir.Func) {
-	c.valueCopies, c.blockCopies = ir.Table(c.valueCopies, f.NumValues()), ir.Table(c.blockCopies, f.NumBlocks())
 }
 
 // value returns the copy of v, or v if it has none.

@@ -6,6 +6,9 @@ import (
 	"github.com/diffcc/diffcc/compiler/ir"
 )
 
+// largeFunction is the number of values that outgrow the cache. It pays to lay more out afresh, in the order that passes read them.
+const largeFunction = 10_000
+
 // RemoveDeadCode deletes the values that no effect depends on, dead cycles of
 // phis among them, and the slots that nothing refers to.
 func RemoveDeadCode(c *Context, f *ir.Func) {
@@ -43,7 +46,10 @@ func RemoveDeadCode(c *Context, f *ir.Func) {
 	}
 	f.Slots = slices.DeleteFunc(f.Slots, func(slot *ir.Slot) bool { return !usedSlots[slot.ID] })
 	// Ids stay as they are, for those who compare passes, until the tables that they index grow wasteful.
-	if f.NumValues() > 2*count+64 {
+	switch {
+	case count > largeFunction && 8*f.NumValues() > 9*count:
+		*f = *f.Copy(c.dominators().Order)
+	case f.NumValues() > 2*count+64:
 		f.Renumber()
 	}
 }

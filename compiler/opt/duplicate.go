@@ -21,7 +21,7 @@ func (c *Context) newDuplicator() *duplicator { return &duplicator{cloner: clone
 // to the first block go to the original. It returns the copy of the block wanted.
 func (d *duplicator) duplicate(region []*ir.Block, pred, wanted *ir.Block) *ir.Block {
 	if d.regions == nil {
-		d.prepare(d.f)
+		d.valueCopies, d.blockCopies = make([]*ir.Value, d.f.NumValues()), make([]*ir.Block, d.f.NumBlocks())
 		d.regions = make([]*ir.Block, d.f.NumBlocks())
 	}
 	// The head is copied without its other entries, of which there may be many.

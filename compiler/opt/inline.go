@@ -8,10 +8,11 @@ import (
 
 // Sizes, in operations, up to which a callee is inlined.
 const (
-	tinyCallee   = 10   // anywhere: it is about the size of the call
-	smallCallee  = 24   // doubled for each of: a loop around the call, a decisive constant
-	hintedCallee = 70   // likewise, if declared inline
-	soleCallee   = 1500 // if this is its only use
+	tinyCallee      = 10   // anywhere: it is about the size of the call
+	smallCallee     = 24   // doubled for each of: a loop around the call, a decisive constant
+	hintedCallee    = 70   // likewise, if declared inline
+	soleCallee      = 1500 // if this is its only use
+	recursiveCallee = 60   // into itself, for all its calls together
 )
 
 // Limits that keep the work linear and the frames small.
@@ -24,6 +25,7 @@ const (
 // A body describes a function that the inliner has finished with.
 type body struct {
 	inlinable bool
+	recursive bool // calls itself
 	size      int
 	frame     int64
 	depth     int    // of the inlining that made it
@@ -31,14 +33,14 @@ type body struct {
 }
 
 type inliner struct {
-	cloner
+	*Context
 	bodies     []body // by SymbolID
 	references []int  // by SymbolID
 }
 
 // Inline inlines, callees first, wherever that is likely to pay.
 func Inline(c *Context, m *ir.Module) {
-	in := inliner{cloner: cloner{Context: c}, bodies: make([]body, m.NumSymbols()), references: make([]int, m.NumSymbols())}
+	in := inliner{Context: c, bodies: make([]body, m.NumSymbols()), references: make([]int, m.NumSymbols())}
 	for _, s := range m.Symbols {
 		eachReference(s, in.noteReference)
 	}
@@ -87,6 +89,7 @@ func (in *inliner) measure(f *ir.Func) body {
 		measured.size += int(truth(len(b.Succs) > 1))
 		for _, v := range b.Values {
 			measured.size += cost(v)
+			measured.recursive = measured.recursive || calleeOf(v) == f.Symbol
 			measured.decisive |= decisiveParams(v)
 			measured.inlinable = measured.inlinable && v.Op != ir.Alloca && v.Op != ir.VaStart
 		}
@@ -105,7 +108,7 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 	)
 	for call, symbol := range Calls(f) {
 		callee := in.bodies[symbol.ID]
-		if !callee.inlinable || f.CallsSetjmp || callee.depth >= inlineDepth || !agrees(call, symbol.Func) {
+		if !callee.inlinable || callee.recursive || f.CallsSetjmp || callee.depth >= inlineDepth || !agrees(call, symbol.Func) {
 			continue
 		}
 		fits := callee.size <= tinyCallee
@@ -120,16 +123,12 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 			added = body{size: added.size + callee.size, frame: added.frame + callee.frame, depth: max(added.depth, callee.depth+1)}
 		}
 	}
-	// The last call of a block goes first, so that the values after it move only once.
-	for _, call := range slices.Backward(chosen) {
-		in.expand(call)
-	}
-	if len(chosen) > 0 {
-		f.RemoveUnreachable()
-		f.Sweep()
-		in.mergeBlocks()
-	}
+	in.expandAll(chosen, in.bodyFor)
 	done := in.measure(f)
+	if done.recursive && done.inlinable && done.frame == 0 {
+		in.unfold(f, done)
+		done = in.measure(f)
+	}
 	done.depth = added.depth
 	in.bodies[f.Symbol.ID] = done
 }
@@ -160,33 +159,58 @@ func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) 
 	return limit
 }
 
-// expand replaces a call by a copy of its callee.
-func (in *inliner) expand(call *ir.Value) {
-	f, callee, before := in.f, calleeOf(call).Func, call.Block
-	after := in.splitBefore(call)
-	in.prepare(callee)
-	in.clone(callee.Blocks)
-	before.Append(f.NewValue(ir.Jump, ir.Void, call.Pos))
-	before.AddSucc(in.block(callee.Blocks[0]))
-	if in.references[callee.Symbol.ID]--; in.references[callee.Symbol.ID] > 0 || isExported(callee.Symbol) {
-		eachReference(callee.Symbol, in.noteReference)
+// bodyFor returns a function for the call to use up: the callee itself if nothing else refers to it, and else a copy.
+func (in *inliner) bodyFor(call *ir.Value) *ir.Func {
+	callee := calleeOf(call)
+	if in.references[callee.ID]--; in.references[callee.ID] == 0 && !isExported(callee) {
+		return callee.Func
 	}
+	eachReference(callee, in.noteReference)
+	return callee.Func.Copy(callee.Func.Blocks)
+}
 
-	slots := make([]*ir.Slot, callee.NumSlots())
-	for _, slot := range callee.Slots {
-		slots[slot.ID] = f.NewSlot(slot.Name, slot.Size, slot.Align)
+// expandAll replaces each call by the blocks of a function.
+func (in *inliner) expandAll(calls []*ir.Value, body func(call *ir.Value) *ir.Func) {
+	// The last call of a block goes first, so that the values after it move only once.
+	for _, call := range slices.Backward(calls) {
+		in.expand(call, in.f.Absorb(body(call)))
+	}
+	if len(calls) > 0 {
+		in.f.RemoveUnreachable()
+		in.f.Sweep()
+		in.mergeBlocks()
+	}
+}
+
+// unfold inlines a small recursive function into itself once, which halves its calls.
+func (in *inliner) unfold(f *ir.Func, self body) {
+	var calls []*ir.Value
+	for call, callee := range Calls(f) {
+		if callee == f.Symbol && agrees(call, f) {
+			calls = append(calls, call)
+		}
+	}
+	if len(calls) > 0 && len(calls)*self.size <= recursiveCallee {
+		original := f.Copy(f.Blocks)
+		for range calls {
+			eachReference(f.Symbol, in.noteReference)
+		}
+		in.expandAll(calls, func(*ir.Value) *ir.Func { return original.Copy(original.Blocks) })
+	}
+}
+
+func (in *inliner) expand(call *ir.Value, blocks []*ir.Block) {
+	before := call.Block
+	after := in.splitBefore(call)
+	before.Append(in.f.NewValue(ir.Jump, ir.Void, call.Pos))
+	before.AddSucc(blocks[0])
+	for _, v := range blocks[0].Values {
+		if v.Op == ir.Param {
+			v.Become(ir.Move, call.Args[1+v.Int])
+		}
 	}
 	var results []*ir.Value
-	for _, original := range callee.Blocks {
-		b := in.block(original)
-		for _, v := range b.Values {
-			switch v.Op {
-			case ir.Param:
-				v.Become(ir.Move, call.Args[1+v.Int])
-			case ir.SlotAddr:
-				v.Aux = slots[v.Aux.(*ir.Slot).ID]
-			}
-		}
+	for _, b := range blocks {
 		if exit := b.Terminator(); exit.Op == ir.Return {
 			results = append(results, in.result(call, exit))
 			exit.Become(ir.Jump)
