@@ -30,6 +30,7 @@ var tangleGrammar = map[string][]string{
 		"(<E> >> 1)", "(char)(<E>)", "pick(<E>, <K>)", "peek(&<P>)", "grade(<E>)", "sum(<E> & 3, u)", "(<C> ? q->x : q->y)", "(z[0] | z[1] << 8)"},
 	"C": {"<V>", "<I> < <K>", "<I> == <K>", "<I> > <I>", "u > <K>", "<E> != <E>", "!(<C>)", "(<C> && <C>)", "(<C> || <C>)",
 		"(i >= <K> && i <= <K>)", "(j == <K> || j == <K> || j > <K>)", "(u != <K> && u != <K> && u != <K>)"},
+	"X": {"k", "<X> * <K>", "(<X> + n)", "(<K> - <X>)", "(<X> - j)", "(1L << k * 5)", "(k * 3 << 2)", "(long)(<X>)", "(unsigned)(<X>)", "n * <X>", "(<X> + <X>)"},
 	"P": {"g", "a[2]", "s.x", "t.x"},
 	"S": {"<L> = <E>;", "<I> = <K>;", "<I>++;", "u += <E>;", "<L> ^= <E>;", "<S> <S>", "<S> <S> <S>", "show(<E>);",
 		"if (<C>) { <S> }", "if (<C>) { <S> } else { <S> }", "if (<C>) g = <E>; else g = <E>;", "if (<C>) u += a[j & 7]; else u -= a[j & 7];",
@@ -37,6 +38,7 @@ var tangleGrammar = map[string][]string{
 		"for (int k = 0; k < (n & 3); k++) { a[2 * k + 1] += z[k + (u & 3)]; u += k * u + k * 5; <B> }",
 		"for (long k = 7; k > (j & 7); k -= 2) { <B> m[k].y = k * n; }", "for (int *r = a; r != a + 4;) { u += *r++; <B> u ^= *r; }",
 		"for (int k = j & 3; k < 7; k++) a[k] = 0;", "for (unsigned k = 0; k < (u & 7); k++) z[k] = c;",
+		"for (int k = <K> & 3; k < (n & 7); k += 1 + (j & 1)) { show(<X>); w += <X>; <B> }", "for (long k = n & 7; k > 0; k--) { u += a[(<X>) & 7] + m[k].y + a[7 - k]; }",
 		"switch (<E>) { case 0: <S> case 1: case 2: <S> break; case 4: case 7: break; default: <S> }",
 		"switch (<E>) { case 0: <I> = <K>; break; case 1: case 2: i = <K>; break; case 3: i = <K>; break; case 5: i = 999; break; default: i = <K>; }",
 		"if (fuel-- > 0 && <C>) goto one;", "if (fuel-- > 0) goto two;", "if (<C>) goto out;",
@@ -71,7 +73,7 @@ var tangleHole = regexp.MustCompile(`<[A-Z]>`)
 func tangle(random *rand.Rand, text string, depth int) string {
 	return tangleHole.ReplaceAllStringFunc(text, func(hole string) string {
 		choices := tangleGrammar[hole[1:2]]
-		if depth <= 0 && len(choices[0]) > 1 {
+		if depth <= 0 && hole != "<K>" && hole != "<I>" {
 			choices = choices[:1]
 		}
 		return tangle(random, choices[random.IntN(len(choices))], depth-1)

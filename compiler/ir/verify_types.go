@@ -64,7 +64,7 @@ var typings = func() (table [NumOps]typing) {
 	set(isVoid, args{isScalar}, Jump, Return, Unreachable, Trap, Declare, Leave, Unordered, Operand, Ordered, Probe)
 	set(isVoid, args{isI32}, Branch, Open)
 	set(isVoid, args{isInt}, Switch)
-	set(isVoid, args{isI64}, CheckSize)
+	set(isVoid, args{isI64}, CheckSize, SameSize, PassSize, TakeSize)
 	set(isI64, args{isI64}, Element)
 	set(isPtr, args{isPtr}, Retype)
 	set(isInt, args{isPtr}, LoadBits)

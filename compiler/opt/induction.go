@@ -174,7 +174,7 @@ func (r *reducer) derive(v *ir.Value) *derived {
 	switch {
 	case v.Op == ir.SExt32 && from.exact:
 		d.extends, d.operations = true, from.operations
-	case v.Op == ir.SExt32, v.Op == ir.PtrAdd && constant, v.Op == ir.Shl && (!constant || other.Int&-32 != 0):
+	case v.Op == ir.SExt32, v.Op == ir.PtrAdd && constant, v.Op == ir.Shl && (!constant || varying != v.Args[0] || other.Int&-32 != 0):
 		// Addresses that differ by a constant share what they derive from.
 		return nil
 	case v.Op == ir.Shl:
