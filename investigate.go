@@ -126,13 +126,14 @@ func (q *inquiry) pursueWrongCode(ctx context.Context) error {
 	if program := q.read(ctx, q.symptom, q.suspect.Program); program != nil {
 		units = program.Units(q.symptom.Expected.Output)
 	}
-	printed := slices.Collect(strings.Lines(q.symptom.Actual.Output))
+	fates, err := q.fates(ctx, units)
+	if err != nil {
+		return err
+	}
 	var failing []int
 	q.learn(func(spectrum *triage.Spectrum) {
-		told := len(printed) == len(units) && q.symptom.Signature == "output"
-		for i, unit := range units {
-			failed := told && printed[i] != unit.Line
-			if spectrum.Add(unit.Traits, failed); failed {
+		for i, failed := range fates {
+			if spectrum.Add(units[i].Traits, failed); failed {
 				failing = append(failing, i)
 			}
 		}
@@ -156,6 +157,34 @@ func (q *inquiry) pursueWrongCode(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// fates tells for the first units, or for all, whether each failed.
+func (q *inquiry) fates(ctx context.Context, units []triage.Unit) ([]bool, error) {
+	actual := q.symptom.Actual
+	if actual.Death != "" && len(units) > 0 { // and took the buffered output with it
+		loose := q.symptom
+		loose.Signature = ""
+		flushing, err := q.judge.Try(ctx, loose, q.suspect.Program.With(triage.Flushing(q.suspect.Program.Text, units)), loose.Expected)
+		if flushing == nil {
+			return nil, err
+		}
+		actual = flushing.Actual
+	}
+	var fates []bool
+	for line := range strings.Lines(actual.Output) {
+		if len(fates) == len(units) {
+			return nil, nil
+		}
+		fates = append(fates, line != units[len(fates)].Line)
+	}
+	switch {
+	case len(fates) == len(units):
+		return fates, nil
+	case actual.Death != "":
+		return append(fates, true), nil
+	}
+	return nil, nil
 }
 
 // auditDue reports whether a hit is to be shrunk although it fits a finding. That is done ever more seldom, in case
@@ -198,9 +227,12 @@ func (q *inquiry) pursueCut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if program := q.read(ctx, cut.Symptom, q.suspect.Program.With(cut.Text)); program != nil {
-		traits = program.Traits()
-		q.learn(func(spectrum *triage.Spectrum) { spectrum.Add(traits, true) })
+	const telling = 500 // tokens; a larger program holds some suspect by chance
+	if cut.Tokens <= telling {
+		if program := q.read(ctx, cut.Symptom, q.suspect.Program.With(cut.Text)); program != nil {
+			traits = program.Traits()
+			q.learn(func(spectrum *triage.Spectrum) { spectrum.Add(traits, true) })
+		}
 	}
 	return q.inTurn(func() bool { return q.recognise(holdsSuspect(traits)) }, func() error { return q.open(ctx, cut.Text, whole) })
 }

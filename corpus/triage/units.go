@@ -57,7 +57,7 @@ func (p *Program) Traits() Traits {
 type Unit struct {
 	Traits Traits
 	Line   string // what it must print
-	at     int    // an offset in its line of the source
+	at     int    // the offset of its semicolon
 }
 
 // Units splits a generated program, given its output. It returns nil for a program of another shape.
@@ -91,6 +91,17 @@ func (p *Program) Units(output string) []Unit {
 		units[i] = Unit{traitsOf(traits), lines[i], int(statement.Pos()) - 1}
 	}
 	return units
+}
+
+// Flushing returns the program's text with its output flushed after each unit, to see how far it gets.
+func Flushing(text []byte, units []Unit) []byte {
+	flushing, from := []byte("int fflush(void *);\n"), 0
+	for _, unit := range units {
+		if unit.at >= from && unit.at < len(text) {
+			flushing, from = append(append(flushing, text[from:unit.at+1]...), " fflush(0);"...), unit.at+1
+		}
+	}
+	return append(flushing, text[from:]...)
 }
 
 // Isolate returns the program's text without the statements of all units but one.
