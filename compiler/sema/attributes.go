@@ -12,7 +12,7 @@ type attributes struct {
 	aligned int64
 	mode    *syntax.Ident
 
-	packed, used, weak, hidden                                bool
+	packed, transparent, used, weak, hidden                   bool
 	noreturn, alwaysInline, noInline, gnuInline, returnsTwice bool
 }
 
@@ -32,6 +32,8 @@ func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
 		case "visibility":
 			visibility := firstArgument[*syntax.StringLit](attribute)
 			a.hidden = visibility != nil && (visibility.Pieces[0] == `"hidden"` || visibility.Pieces[0] == `"internal"`)
+		case "transparent_union":
+			a.transparent = true
 		case "packed":
 			a.packed = true
 		case "used":
@@ -70,6 +72,13 @@ func (a *attributes) applyTo(symbol *syntax.Symbol) {
 	symbol.AlwaysInline = symbol.AlwaysInline || a.alwaysInline
 	symbol.NoInline = symbol.NoInline || a.noInline
 	symbol.ReturnsTwice = symbol.ReturnsTwice || a.returnsTwice
+}
+
+// markTransparent lets a parameter of the union type t take any pointer, if its first member is one.
+func (c *checker) markTransparent(t *types.Type) {
+	if t.Kind == types.Union && len(t.Record.Fields) > 0 && t.Record.Fields[0].Type.Kind == types.Pointer && t.Record.Size == c.model.PointerSize {
+		c.transparent = append(c.transparent, t.Record)
+	}
 }
 
 // applyMode returns the type like t that has the size which a mode attribute names.

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/diffcc/diffcc/compiler/syntax"
@@ -43,6 +44,8 @@ func (c *checker) arguments(e *syntax.Call, signature *types.Signature) {
 	}
 	for i, arg := range e.Args {
 		switch info := arg.Info(); {
+		case i < len(params) && info.As.IsScalar() && slices.Contains(c.transparent, params[i].Record):
+			c.convert(arg, transparentMember(params[i].Record, info.As), "the argument")
 		case i < len(params):
 			c.convert(arg, params[i], "the argument")
 		case info.As.Kind == types.Void:
@@ -51,6 +54,16 @@ func (c *checker) arguments(e *syntax.Call, signature *types.Signature) {
 			info.As = c.model.PromoteArgument(c.promoted(arg))
 		}
 	}
+}
+
+// transparentMember returns the type of the member that an argument of type t is passed as.
+func transparentMember(union *types.Record, t *types.Type) *types.Type {
+	for _, field := range union.Fields {
+		if field.Type.Kind == types.Pointer && t.Kind == types.Pointer && types.CompatibleUnqualified(field.Type.Elem, t.Elem) {
+			return field.Type
+		}
+	}
+	return union.Fields[0].Type
 }
 
 // countArguments checks that a call has count arguments, or at least that many.

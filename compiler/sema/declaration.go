@@ -57,6 +57,9 @@ func (c *checker) emptyDeclaration(d *syntax.Declaration, t *types.Type) {
 func (c *checker) declareTypedef(s *specified, d *syntax.Declarator) {
 	c.onlyType(s.Specifiers, syntax.Typedef, "a typedef")
 	c.noAlignas(s.Specifiers, "a typedef")
+	if s.transparent {
+		c.markTransparent(d.Type)
+	}
 	if s.aligned != 0 && d.Type.Kind != types.Function {
 		d.Type = d.Type.Aligned(s.aligned)
 	}

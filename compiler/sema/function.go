@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
 )
@@ -70,12 +71,18 @@ func (c *checker) funcDef(def *syntax.FuncDef) {
 	c.outsideScope(func() { c.defineFunction(&s, def) })
 
 	c.function = &function{def: def, symbol: d.Symbol}
+	diagnostics, unsupported := len(c.unit.Diagnostics), c.reported[source.Unsupported]
 	for _, item := range def.Body.Items {
 		c.stmt(item)
 	}
 	c.resolveGotos()
 	c.function = nil
 	c.closeScope(scope{})
+	if symbol := d.Symbol; symbol.InlineOnly && c.reported[source.Unsupported] > unsupported {
+		// A GNU extern inline body is only an offer, as in glibc's checking wrappers. Calls go to the library instead.
+		symbol.Defined, symbol.Def, symbol.InlineOnly = false, nil, false
+		c.unit.Diagnostics = c.unit.Diagnostics[:diagnostics]
+	}
 }
 
 func (c *checker) defineFunction(s *specified, def *syntax.FuncDef) {

@@ -46,6 +46,8 @@ func checkAnnotated(t *testing.T, unit *sema.Unit) {
 		switch n := n.(type) {
 		case *syntax.Attribute:
 			return false
+		case *syntax.FuncDef:
+			return n.Declarator.Symbol.Def == n
 		case *syntax.Designator:
 			return false // those of an excess initialiser are skipped
 		case syntax.Expr:

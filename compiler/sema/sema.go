@@ -71,7 +71,8 @@ type checker struct {
 	depth       int                       // of the current scope; 0 is the file's
 	linked      map[string]*syntax.Symbol // all names with linkage, visible or not
 	history     map[*syntax.Symbol]*history
-	function    *function // nil outside a body
+	transparent []*types.Record // unions that have the transparent_union attribute
+	function    *function       // nil outside a body
 
 	pack        int // the #pragma pack in force
 	unevaluated int // above 0 inside sizeof and its like
@@ -103,7 +104,7 @@ func (c *checker) report(severity source.Severity, pos source.Pos, format string
 			return
 		}
 	}
-	if c.reported[severity]++; c.reported[severity] <= limit {
+	if c.reported[severity]++; c.reported[severity] <= limit || severity.Fatal() && !c.unit.Diagnostics.Fatal() {
 		c.unit.Diagnostics.Add(severity, pos, format, arguments...)
 	}
 }

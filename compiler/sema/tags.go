@@ -93,7 +93,9 @@ func (c *checker) recordBody(spec *syntax.RecordType) {
 	var a attributes
 	c.readAttributes(&a, spec.Attributes)
 	c.model.Complete(spec.Type, members.fields, types.Packing{Packed: a.packed, MinAlign: a.aligned, MaxAlign: int64(c.pack)})
-	c.checkNesting(spec, spec.Type)
+	if c.checkNesting(spec, spec.Type); a.transparent {
+		c.markTransparent(spec.Type)
+	}
 }
 
 func (c *checker) memberDeclaration(members *memberList, d *syntax.Declaration) {

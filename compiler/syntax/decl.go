@@ -10,7 +10,8 @@ type Declaration struct {
 	Declarators []*Declarator
 }
 
-// FuncDef is a function definition. Its token is its first.
+// FuncDef is a function definition. Its token is its first. Sema ignores a GNU
+// extern inline definition that it cannot check: that one is no Symbol's Def.
 type FuncDef struct {
 	Anchor
 	Specs Specifiers
