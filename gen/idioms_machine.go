@@ -6,7 +6,7 @@ var machineIdioms = [...]string{
 	"((U)a << I) JOIN ((U)a >> (W - I))", "((U)a >> I) JOIN ((U)a << (W - I))", "((U)a << 1) | ((U)a >> TOP)", "((U)a >> 1) | ((U)a << TOP)",
 	"((U)a << n) | ((U)a >> (W - n))", "((U)a >> n) | ((U)a << (W - n))",
 	"((U)a << (b & TOP)) | ((U)a >> (-b & TOP))", "((U)a >> (b & TOP)) | ((U)a << (-b & TOP))",
-	"((U)a << (n & TOP)) | ((U)a >> (-n & TOP))", "((U)a << I) | (v >> (W - I))", "((U)a >> n) | (v << (W - n))", "((U)a << HALF) | ((U)a >> HALF)",
+	"((U)a << (n & TOP)) | ((U)a >> (-n & TOP))", "((U)a << I) | (v >> (W - I))", "((U)a >> n) | (v << (W - n))", "((U)a << n) | (v >> (W - n))", "((U)a << HALF) | ((U)a >> HALF)",
 	"(((U)a & BYTES) << 8) | (((U)a >> 8) & BYTES)",
 	"(((XU)a << 24) | (((XU)a & 65280) << 8)) | ((((U)a >> 8) & 65280) | (((XU)a >> 24) & 255))",
 	"(((((U)a & BYTES) << 8) | (((U)a >> 8) & BYTES)) << HALF) | (((((U)a & BYTES) << 8) | (((U)a >> 8) & BYTES)) >> HALF)",
@@ -44,7 +44,7 @@ var laneIdioms = [...]string{
 	"(((XU)u + (XU)v) + 1) >> 1", "(((X)a + (X)b) + 1) >> 1", "((X)a + (X)b) >> 1", "((X)a * (X)b) >> XW", "((XU)u * (XU)v) >> XW", "((XS)s * (XS)r) >> XW",
 	"((((X)a * (X)b) >> (TOP - 1)) + 1) >> 1", "(T)x * (T)y", "(T)x ADD (T)y", "(T)x << Z", "((X)a * Z) >> 2",
 	"min(a, b)", "max(a, b)", "extreme(u, v)", "extreme(s, r)", "extreme(a, K)", "abs(s)", "abs((XS)a - (XS)b)", "max(a, b) - min(a, b)",
-	"(u GT v) ? (u - v) : 0", "(T)min((XU)u + (XU)v, UMAX)", "min(max(a, NMIN), NMAX)", "((U)(u + v) < u) ? UMAX : (U)(u + v)",
+	"(u GT v) ? (u - v) : 0", "(T)min((XU)u + (XU)v, UMAX)", "(T)min(max((XS)a ADD (XS)b, MIN), MAX)", "min(max(a, NMIN), NMAX)", "((U)(u + v) < u) ? UMAX : (U)(u + v)",
 	"(a CMP b) ? c : d", "(a EQ b) ? c : K", "(u ORD v) ? a : K", "(s ORD r) ? a : K", "-(T)(a CMP b)", "(a CMP K) ? (b ANY c) : b",
 	"((a CMP b) & (c CMP2 K)) ? a : c", "(a & c) | (b & ~c)", "(u << I) | (u >> (W - I))", "(u << HALF) | (u >> HALF)",
 }

@@ -27,8 +27,11 @@ func vectorRules() []rule {
 
 // furnishArrays gives a suite three arrays to read, and three to write.
 func (g *generator) furnishArrays(s *suite) {
-	if g.has(Float) && g.chance(25) {
+	switch {
+	case g.has(Float) && g.chance(32):
 		s.theme = g.types.floats[g.below(2)]
+	case g.chance(35): // vector units have most operations for narrow elements
+		s.theme = g.types.sized(pick(g.Choices, 16, 8), g.chance(50))
 	}
 	other := g.types.sized(pick(g.Choices, s.theme.bits, s.theme.bits*2, s.theme.bits/2, 32), g.chance(50))
 	switch {
@@ -37,7 +40,7 @@ func (g *generator) furnishArrays(s *suite) {
 	case g.has(Float) && s.theme.bits == 32 && g.chance(25):
 		other = g.types.floats[g.below(2)]
 	}
-	s.lanes = max(4, 128/min(s.theme.bits, other.bits))
+	s.lanes = max(pick(g.Choices, 4, 8), 128/min(s.theme.bits, other.bits))
 	main, side := arrayOf(s.theme, 2*s.lanes+margin), arrayOf(other, 2*s.lanes+margin)
 	s.state = g.globals("src", main, main, side)
 	for _, v := range s.state {
