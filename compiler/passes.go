@@ -80,6 +80,7 @@ var irPasses = numbered([]irPass{
 	{name: "dce", level: 1, function: opt.RemoveDeadCode},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
 	{name: "sink", level: 2, function: opt.Sink},
+	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
 })
 
 // numbered tells apart the runs of each pass that has several.

@@ -158,8 +158,8 @@ eq ne ult: (OP (zext32 x) c) => (OP x (trunc c)) if (ule c 0xffffffff)
 (select (ule x y) x y) => (umin x y) if (int x)
 (select (ule x y) y x) => (umax x y) if (int x)
 (select (slt x 0) (neg x) x) => (smax x (neg x))
-(select (eq x y) y x) => x
-(select (ne x y) x y) => x
+(select (eq x y) y x) => x if (int x)
+(select (ne x y) x y) => x if (int x)
 (select k (add' x 1) x) => (add x k) if (bool k) if (i32 x)
 
 (ptradd x 0) => x
