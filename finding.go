@@ -1,7 +1,6 @@
 package diffcc
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -100,8 +99,9 @@ func (d *docket) finish(ctx context.Context, finding *Finding, program Program, 
 	if err != nil {
 		return false, err
 	}
-	if blame.Value == "" || strings.Contains(blame.Value, " ") { // the shrunk program may have lost the names
-		blame.Value = cmp.Or(symptom.FirstWrong(), blame.Value)
+	// The shrunk program may print a bare value, and "output line 1" says nothing.
+	if named := symptom.FirstWrong(); strings.Contains(blame.Value, " ") && named != "" && !strings.Contains(named, " ") {
+		blame.Value = named + " (in original.c)"
 	}
 	fingerprint := triage.Fingerprint{Cause: blame.Cause(), Proven: blame.Proven}
 	if symptom.Ran() {

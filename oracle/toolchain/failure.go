@@ -178,7 +178,8 @@ func join(parts ...string) string {
 }
 
 var (
-	folders     = regexp.MustCompile(`(^|[\s'"(])[^\s'"(:]*/`)
+	folders     = regexp.MustCompile(`(^|[\s'"(])(?:\.*/[^\s'"(:]*/|[^\s'"(:]*/([\w-]+\.\w))`)
+	nextToken   = regexp.MustCompile(`\b(got|before|near|found) ['"]\w+['"]`)
 	inputPlace  = regexp.MustCompile(`^(.*?\.(c|i|ii|h|s|o|cc|cpp)(, line \d+|:\(\S+\)|(:\d+)*): +)+`)
 	lineNumbers = regexp.MustCompile(`(:\d+)+`)
 	numbers     = regexp.MustCompile(`\b(0x[0-9a-fA-F]+|\d+[uUlL]*)\b`)
@@ -193,7 +194,8 @@ var (
 // stable drops from a line of a message what changes as the program shrinks, or from one build of the compiler
 // to the next: where the input is, folders, numbers, numbered temporaries and quoted names.
 func stable(line string) string {
-	line = folders.ReplaceAllString(inputPlace.ReplaceAllString(line, ""), "$1")
+	line = folders.ReplaceAllString(inputPlace.ReplaceAllString(line, ""), "$1$2")
+	line = nextToken.ReplaceAllString(line, "$1 ''")
 	line = numbers.ReplaceAllString(lineNumbers.ReplaceAllString(line, ""), "N")
 	line = quotedName.ReplaceAllStringFunc(line, func(quoted string) string {
 		if keyword.MatchString(firstGroup(quoted, quotedName)) {

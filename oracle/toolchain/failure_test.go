@@ -52,6 +52,9 @@ func TestSignatures(t *testing.T) {
 		}},
 		{"pcc's rejection", Rejected, []proc.Result{said(1, "a.c, line 12: member missing\nerror: /usr/bin/ccom terminated with status 1\n")}},
 		{"another of pcc's", Rejected, []proc.Result{said(1, "a.c, line 3: illegal cast\nerror: /usr/bin/ccom terminated with status 1\n")}},
+		{"unknown keyword", Rejected, []proc.Result{
+			said(1, "a.c:1: error: ';' expected (got \"unsigned\")\n"), said(1, "a.c:2: error: ';' expected (got \"int\")\n"),
+		}},
 		{"silent rejection", Rejected, []proc.Result{said(255, "")}},
 		{"hang", TimedOut, []proc.Result{{Excess: proc.TooMuchCPU}}},
 		{"flood", Crashed, []proc.Result{{Excess: proc.TooMuchOutput, Stderr: []byte("y\ny\n")}}},
