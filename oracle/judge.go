@@ -52,7 +52,7 @@ func (o *Oracle) JudgeWith(ctx context.Context, examination *Examination, setups
 		return Verdict{}, err
 	}
 	for _, suspect := range suspects {
-		if err := h.hear(ctx, suspect, slices.ContainsFunc(setups, suspect.Setup.equal)); err != nil {
+		if err := h.hear(ctx, suspect, slices.ContainsFunc(setups, suspect.equal)); err != nil {
 			return Verdict{}, err
 		}
 	}

@@ -17,7 +17,7 @@ func Markdown(campaign *corpus.Campaign, dir string) string {
 	for _, group := range byStatus(campaign.Findings) {
 		for _, f := range group.Findings {
 			if rows++; rows <= mostRows {
-				fmt.Fprintf(&table, "| %s | %s | %s | %s | %d |\n", f.ID, f.Status, cell(f.Setup.String()), cell(cause(f)), len(f.Seeds))
+				fmt.Fprintf(&table, "| %s | %s | %s | %s | %d |\n", f.ID, f.Status, cell(fmt.Sprint(f.Setup)), cell(cause(f)), len(f.Seeds))
 			}
 			if (f.Status == corpus.New || f.Status == corpus.Regressed) && inFull < mostInFull {
 				inFull++

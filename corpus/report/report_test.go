@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/diffcc/diffcc/compiler/testenv"
 	"github.com/diffcc/diffcc/corpus"
@@ -106,4 +109,36 @@ func BenchmarkHTML(b *testing.B) {
 			}
 		})
 	}
+}
+
+// FuzzFinding takes raw bytes for a finding.json. A folder is either refused, or can be shown and exported.
+func FuzzFinding(f *testing.F) {
+	for _, finding := range campaignOf(2, hostile).Findings {
+		data, err := json.Marshal(finding)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		dir := t.TempDir()
+		for _, name := range []string{"finding.json", "repro.c", "original.c"} {
+			if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		campaign, err := corpus.Read(dir)
+		if err != nil {
+			return
+		}
+		if _, err := HTML(campaign, dir); err != nil {
+			t.Error(err)
+		}
+		if shown := Markdown(campaign, dir) + JUnit(campaign, dir) + Summary(campaign.Total(), campaign.Findings); strings.Contains(shown, "\x1b") {
+			t.Errorf("an escape character in %q", shown)
+		}
+		if script := txtar.Parse(campaign.Findings[0].Script()); len(script.Files) != 1 {
+			t.Errorf("the script has %d files", len(script.Files))
+		}
+	})
 }

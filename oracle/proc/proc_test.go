@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	case "worker":
 		_ = Serve(func(request string) int {
 			for request == "hang" {
-				time.Now()
+				runtime.Gosched()
 			}
 			if request == "die" {
 				panic("asked to")
