@@ -32,13 +32,24 @@ func expressionRules() []expressionRule {
 	}
 }
 
+// maxNesting bounds expressions within each other. Some rules start again at a
+// depth of their own, and a fuzzer's bytes could choose those for ever.
+const maxNesting = 12
+
+// nest counts one more level of expression, until its result is called.
+func (g *generator) nest() (leave func()) {
+	g.nesting++
+	return func() { g.nesting-- }
+}
+
 // expression returns an expression of t's class that computes mostly in t, with
 // operators to the given depth. It has no side effects, and is a primary or a
 // postfix expression, so it may stand anywhere and any number of times.
 func (g *generator) expression(t *ctype, depth int) string {
-	if depth <= 0 {
+	if depth <= 0 || g.nesting >= maxNesting {
 		return g.atom(t)
 	}
+	defer g.nest()()
 	if t.bits == 1 {
 		return g.condition(depth - 1)
 	}
@@ -237,7 +248,9 @@ func (g *generator) condition(depth int) string {
 	if t.bits == 1 {
 		t = g.types.int
 	}
+	defer g.nest()()
 	switch {
+	case g.nesting >= maxNesting:
 	case g.has(idiomFeatures) && g.chance(35):
 		return g.testIdiom(t, depth)
 	case g.has(Logic) && g.chance(12):

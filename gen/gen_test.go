@@ -111,6 +111,21 @@ func TestAnyBytesGiveAProgram(t *testing.T) {
 	}
 }
 
+// A stream that repeats can choose one recursive rule again and again.
+func TestRepeatingBytesGiveASmallProgram(t *testing.T) {
+	random := FromSeed(4)
+	for range 150 {
+		period := make([]byte, random.between(1, 6))
+		for i := range period {
+			period[i] = byte(random.word())
+		}
+		program := firstDraft(t, FromBytes(slices.Repeat(period, 100_000)), Options{Size: 60, Features: AllFeatures})
+		if len(program.Text) > 200_000 {
+			t.Errorf("repeating %v gives %d bytes", period, len(program.Text))
+		}
+	}
+}
+
 func TestSizeBoundsTheProgram(t *testing.T) {
 	for _, size := range []int{1, 100, 2000} {
 		for seed := range uint64(8) {

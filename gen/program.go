@@ -17,6 +17,7 @@ type generator struct {
 	exprs    []expressionRule
 
 	budget   int // lines still to write
+	nesting  int
 	chunks   []chunk
 	later    []chunk // definitions that follow their callers
 	names    map[string]int
