@@ -12,7 +12,7 @@ type attributes struct {
 	aligned int64
 	mode    *syntax.Ident
 
-	packed, transparent, used, weak, hidden                   bool
+	packed, mayAlias, transparent, used, weak                 bool
 	noreturn, alwaysInline, noInline, gnuInline, returnsTwice bool
 }
 
@@ -26,14 +26,16 @@ func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
 				a.aligned = max(a.aligned, c.alignment(attribute.Args[0]))
 			}
 		case "mode":
-			if a.mode = firstArgument[*syntax.Ident](attribute); a.mode == nil {
+			if len(attribute.Args) == 1 {
+				a.mode, _ = attribute.Args[0].(*syntax.Ident)
+			}
+			if a.mode == nil {
 				c.fail(attribute, "the attribute 'mode' needs the name of a mode")
 			}
-		case "visibility":
-			visibility := firstArgument[*syntax.StringLit](attribute)
-			a.hidden = visibility != nil && (visibility.Pieces[0] == `"hidden"` || visibility.Pieces[0] == `"internal"`)
 		case "transparent_union":
 			a.transparent = true
+		case "may_alias":
+			a.mayAlias = true
 		case "packed":
 			a.packed = true
 		case "used":
@@ -57,21 +59,24 @@ func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
 	}
 }
 
-func firstArgument[E syntax.Expr](attribute *syntax.Attribute) (argument E) {
-	if len(attribute.Args) > 0 {
-		argument, _ = attribute.Args[0].(E)
-	}
-	return argument
-}
-
 func (a *attributes) applyTo(symbol *syntax.Symbol) {
 	symbol.Used = symbol.Used || a.used
 	symbol.Weak = symbol.Weak || a.weak
-	symbol.Hidden = symbol.Hidden || a.hidden
 	symbol.Noreturn = symbol.Noreturn || a.noreturn
 	symbol.AlwaysInline = symbol.AlwaysInline || a.alwaysInline
 	symbol.NoInline = symbol.NoInline || a.noInline
 	symbol.ReturnsTwice = symbol.ReturnsTwice || a.returnsTwice
+}
+
+// adjust applies the attributes that change the type of a typedef or a type name.
+func (a *attributes) adjust(t *types.Type) *types.Type {
+	if a.aligned != 0 && t.Kind != types.Function {
+		t = t.Aligned(a.aligned)
+	}
+	if a.mayAlias {
+		t = t.Aliasing()
+	}
+	return t
 }
 
 // markTransparent lets a parameter of the union type t take any pointer, if its first member is one.

@@ -45,6 +45,7 @@ func (c *checker) arguments(e *syntax.Call, signature *types.Signature) {
 	for i, arg := range e.Args {
 		switch info := arg.Info(); {
 		case i < len(params) && info.As.IsScalar() && slices.Contains(c.transparent, params[i].Record):
+			c.extension(arg, "passing a member for a transparent union")
 			c.convert(arg, transparentMember(params[i].Record, info.As), "the argument")
 		case i < len(params):
 			c.convert(arg, params[i], "the argument")

@@ -60,9 +60,7 @@ func (c *checker) declareTypedef(s *specified, d *syntax.Declarator) {
 	if s.transparent {
 		c.markTransparent(d.Type)
 	}
-	if s.aligned != 0 && d.Type.Kind != types.Function {
-		d.Type = d.Type.Aligned(s.aligned)
-	}
+	d.Type = s.adjust(d.Type)
 	b := c.current(&c.names, d.Name)
 	if b == nil || b.symbol.Kind != syntax.TypedefSymbol {
 		d.Symbol = c.declareUnlinked(d, syntax.TypedefSymbol, d.Name, d.Type)

@@ -157,7 +157,7 @@ func (c *checker) ident(e *syntax.Ident) *types.Type {
 }
 
 func (c *checker) predeclaredIdent(e *syntax.Ident) *types.Type {
-	if c.function != nil && (e.Name == "__func__" || e.Name == "__FUNCTION__" || e.Name == "__PRETTY_FUNCTION__") {
+	if c.function != nil && isFunctionName(e.Name) {
 		e.Symbol, e.LValue = c.functionName(e), true
 		e.Symbol.Used = true
 		return e.Symbol.Type
@@ -203,7 +203,11 @@ func (c *checker) member(e *syntax.Member) *types.Type {
 		qual |= field.Type.Qual
 	}
 	e.LValue, e.BitWidth = e.Arrow || e.X.Info().LValue, uint8(e.Field().Width)
-	return c.qualify(e.Field().Type, qual&^types.Restrict)
+	t := c.qualify(e.Field().Type, qual&^types.Restrict)
+	if record.MayAlias {
+		return t.Aliasing()
+	}
+	return t
 }
 
 // lookup finds a member of the type t, or reports why it cannot and returns nil.
@@ -321,6 +325,9 @@ func (c *checker) compoundLit(e *syntax.CompoundLit) *types.Type {
 }
 
 func (c *checker) generic(e *syntax.Generic) *types.Type {
+	if len(e.Arms) > maxAssociations {
+		return c.unsupported(e, "'_Generic' may have %d associations", maxAssociations)
+	}
 	t := c.unevaluatedExpr(e.X).Decay()
 	c.noteBitFieldType(e.X)
 	chosen := c.chooseArm(e, t)

@@ -195,6 +195,10 @@ func (c *checker) resolveGotos() {
 	}
 }
 
+func isFunctionName(name string) bool {
+	return name == "__func__" || name == "__FUNCTION__" || name == "__PRETTY_FUNCTION__"
+}
+
 // functionName returns the array that __func__ denotes.
 func (c *checker) functionName(at *syntax.Ident) *syntax.Symbol {
 	f := c.function

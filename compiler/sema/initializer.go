@@ -315,6 +315,9 @@ func (in *initializer) copyLiteral(target subobject, e syntax.Expr) {
 		return
 	}
 	in.extension(e, "initialising a static struct or union from an expression")
+	if !in.mayCopy(e, int64(len(place.Symbol.Init.Entries))) {
+		return
+	}
 	in.clear(target)
 	for _, entry := range place.Symbol.Init.Entries {
 		part := subobject{entry.Type, target.offset + entry.Offset, entry.BitField}

@@ -45,6 +45,7 @@ func (c *checker) declareLinked(s *specified, d *syntax.Declarator, kind syntax.
 	if d.Type.IsVariablyModified() {
 		c.fail(d, "'%s' has linkage, and cannot have a variably modified type", d.Name)
 	}
+	c.checkName(d, d.Name)
 	prior, symbol := c.names.visible[d.Name], c.linked[d.Name]
 	linkage := linkageOf(s, kind, prior)
 	if prior != nil && prior.depth == c.depth && prior.symbol != symbol {

@@ -40,8 +40,7 @@ func (in *initializer) clear(target subobject) {
 // repeat copies the steps from first on, which set the last element of a range, to the others before it.
 func (in *initializer) repeat(at syntax.Node, e syntax.Expr, first int, others, stride int64) {
 	steps := slices.Clone(in.steps[first:])
-	if in.rangeEntries += min(others, maxRangeEntries+1) * int64(len(steps)); in.rangeEntries > maxRangeEntries {
-		in.unsupported(at, "ranges of designators may set %d values in all", maxRangeEntries)
+	if !in.mayCopy(at, min(others, maxCopiedEntries+1)*int64(len(steps))) {
 		return
 	}
 	if hasEffects(e) {
@@ -53,6 +52,14 @@ func (in *initializer) repeat(at syntax.Node, e syntax.Expr, first int, others, 
 			in.add(step.InitEntry)
 		}
 	}
+}
+
+// mayCopy bounds the entries that a short text can ask for.
+func (in *initializer) mayCopy(at syntax.Node, entries int64) bool {
+	if in.copiedEntries += entries; in.copiedEntries > maxCopiedEntries {
+		in.unsupported(at, "ranges of designators and copied structs may set %d values in all", maxCopiedEntries)
+	}
+	return in.copiedEntries <= maxCopiedEntries
 }
 
 // hasEffects reports whether evaluating e may change anything.

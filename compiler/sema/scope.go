@@ -2,6 +2,7 @@ package sema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
@@ -122,11 +123,19 @@ func (c *checker) newSymbol(kind syntax.SymbolKind, name string, t *types.Type, 
 // placeOf returns a node at which to report something about symbol.
 func placeOf(symbol *syntax.Symbol) syntax.Node { return &syntax.Anchor{At: symbol.Pos} }
 
+// checkName refuses to let a declaration take a name that is predeclared.
+func (c *checker) checkName(at syntax.Node, name string) {
+	if isFunctionName(name) || strings.HasPrefix(name, builtinPrefix) {
+		c.violation(at, "the name '%s' is reserved", name)
+	}
+}
+
 // declareUnlinked declares a name that has no linkage, and so may be declared only once in its scope.
 func (c *checker) declareUnlinked(at syntax.Node, kind syntax.SymbolKind, name string, t *types.Type) *syntax.Symbol {
 	if c.current(&c.names, name) != nil {
 		c.fail(at, "redeclaration of '%s'", name)
 	}
+	c.checkName(at, name)
 	symbol := c.newSymbol(kind, name, t, at.Pos())
 	c.bind(&c.names, name, symbol, t)
 	return symbol

@@ -24,7 +24,8 @@ const (
 	maxObjectSize      = 1<<31 - 1
 	maxInitialisedSize = 256 << 20
 	maxAlignment       = 1 << 28
-	maxRangeEntries    = 1 << 21 // stores made by [a ... b] designators, in one file
+	maxCopiedEntries   = 1 << 21 // stores that ranges and copied structs add to the initialisers of one file
+	maxAssociations    = 1000    // in one _Generic
 	maxErrors          = 100
 	maxWarnings        = 10_000 // of each severity
 )
@@ -88,7 +89,7 @@ type checker struct {
 	units         []uint32   // scratch for literals
 	steps         []initStep
 	levels        []initLevel
-	rangeEntries  int64
+	copiedEntries int64
 }
 
 // report adds a diagnostic. System headers may bend the rules.

@@ -163,10 +163,7 @@ func (c *checker) alignedTypeName(name *syntax.TypeName) int64 {
 	vlas := len(c.vlas)
 	c.onlyType(&name.Specs, syntax.NoStorage, "a type name")
 	s := c.specifiers(&name.Specs, false)
-	name.Type = c.derive(c.applyMode(s.base, s.mode), name.Derivs, ordinaryPlace)
-	if s.aligned != 0 {
-		name.Type = name.Type.Aligned(s.aligned)
-	}
+	name.Type = s.adjust(c.derive(c.applyMode(s.base, s.mode), name.Derivs, ordinaryPlace))
 	name.VLAs = c.takeVLAs(vlas)
 	return c.declaredAlign(name, &s, name.Type)
 }

@@ -199,7 +199,11 @@ func (c *checker) caseLabel(s *syntax.Case) {
 	if s.Last != nil {
 		high, highKnown = c.caseValue(s.Last, sel.t)
 	}
-	if s.Low, s.High = low, high; known && highKnown && c.compare(sel.t, low, high) <= 0 {
+	switch s.Low, s.High = low, high; {
+	case !known || !highKnown:
+	case c.compare(sel.t, low, high) > 0:
+		c.unsupported(s, "an empty case range is not supported")
+	default:
 		sel.stmt.Cases = append(sel.stmt.Cases, s)
 	}
 }

@@ -93,6 +93,7 @@ func (c *checker) recordBody(spec *syntax.RecordType) {
 	var a attributes
 	c.readAttributes(&a, spec.Attributes)
 	c.model.Complete(spec.Type, members.fields, types.Packing{Packed: a.packed, MinAlign: a.aligned, MaxAlign: int64(c.pack)})
+	spec.Type.MayAlias = a.mayAlias
 	if c.checkNesting(spec, spec.Type); a.transparent {
 		c.markTransparent(spec.Type)
 	}

@@ -217,8 +217,10 @@ func (p *parser) funcSuffix(mayDefine bool) *Func {
 }
 
 func isPlainVoid(param *Param) bool {
-	basic, ok := param.Specs.Type.(*BasicType)
-	return ok && basic.Kind == types.Void && param.Specs.Qual == 0 && param.Specs.Storage == NoStorage &&
+	specs := &param.Specs
+	basic, ok := specs.Type.(*BasicType)
+	return ok && basic.Kind == types.Void && specs.Qual == 0 && specs.Storage == NoStorage &&
+		!specs.ThreadLocal && !specs.Inline && !specs.Noreturn && specs.Alignas == nil &&
 		param.Declarator.Name == "" && len(param.Declarator.Derivs) == 0
 }
 

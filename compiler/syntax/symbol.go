@@ -69,7 +69,7 @@ type Symbol struct {
 	InlineOnly bool
 	Inline     bool // some declaration says inline
 	// These come from _Noreturn and from attributes.
-	Noreturn, AlwaysInline, NoInline, ReturnsTwice, Weak, Hidden bool
+	Noreturn, AlwaysInline, NoInline, ReturnsTwice, Weak bool
 
 	Align    int64  // of an object: its type's, or more; of a function: 0 unless asked for
 	AsmLabel string // the name for the linker, if it is not Name

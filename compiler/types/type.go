@@ -63,6 +63,8 @@ type Type struct {
 	nesting uint16
 	// Align is the alignment given by a typedef's aligned attribute, or 0.
 	Align int32
+	// MayAlias lets an lvalue of the type access any object, as a character type may.
+	MayAlias bool
 	// Len is an array's number of elements, or Unsized.
 	Len int64
 	// Elem is what a pointer points to, an array's element, or a function's result.
@@ -189,6 +191,16 @@ func (t *Type) Unqualified() *Type {
 func (t *Type) Aligned(align int64) *Type {
 	result := *t.Unqualified()
 	result.Align = int32(align)
+	return result.Qualified(t.Qual)
+}
+
+// Aliasing returns t with the may_alias attribute. An array passes it to its element.
+func (t *Type) Aliasing() *Type {
+	result := *t.Unqualified()
+	if result.MayAlias = true; t.Kind == Array {
+		result.Elem = t.Elem.Aliasing()
+		result.value = PointerTo(result.Elem)
+	}
 	return result.Qualified(t.Qual)
 }
 
