@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // A DomTree is the dominator tree of a function's reachable blocks. It holds
 // until an edge changes.
@@ -35,7 +39,7 @@ func (f *Func) Dominators() *DomTree {
 
 // compute reuses the memory of t.
 func (t *DomTree) compute(f *Func) {
-	t.nodes = Table(t.nodes, f.NumBlocks())
+	t.nodes = scratch.Cleared(t.nodes, f.NumBlocks())
 	t.vertices = t.search(f)
 	t.findImmediateDominators(t.vertices)
 	t.number()
@@ -51,7 +55,7 @@ type vertex struct {
 // search walks the graph depth first, and fills in Order.
 func (t *DomTree) search(f *Func) []vertex {
 	n := len(f.Blocks)
-	t.lists = Table(t.lists, 3*n)
+	t.lists = scratch.Cleared(t.lists, 3*n)
 	lists := t.lists
 	order, free := lists[:n:n], n
 	t.searched = lists[n : n : 2*n]

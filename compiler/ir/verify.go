@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // A Fault is a broken invariant of the IR.
@@ -84,7 +86,7 @@ func (f *Func) verify(checked bool, foreign func(*Symbol) bool) error {
 	c := verifiers.Get().(*verifier)
 	defer verifiers.Put(c)
 	c.f, c.checked, c.foreign = f, checked, foreign
-	c.blocks, c.values, c.slots = Table(c.blocks, f.NumBlocks()), Table(c.values, f.NumValues()), Table(c.slots, f.NumSlots())
+	c.blocks, c.values, c.slots = scratch.Cleared(c.blocks, f.NumBlocks()), scratch.Cleared(c.values, f.NumValues()), scratch.Cleared(c.slots, f.NumSlots())
 	for _, slot := range f.Slots {
 		c.slots[slot.ID] = slot
 	}
@@ -113,16 +115,6 @@ func (f *Func) verify(checked bool, foreign func(*Symbol) bool) error {
 		}
 	}
 	return nil
-}
-
-// Table returns n zero elements, in the memory of old if that is large enough.
-func Table[T any](old []T, n int) []T {
-	if n > cap(old) {
-		return make([]T, n, n+n/4)
-	}
-	old = old[:n]
-	clear(old)
-	return old
 }
 
 func (c *verifier) fault(b *Block, v *Value, message string) *Fault {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Frequencies are guessed from the shape of the code, after Ball and Larus,
@@ -48,7 +49,7 @@ func predict(branch *ir.Value) float32 {
 // findColdBlocks marks those from which every path ends the program, jumps far
 // away or makes a call that is known to be rare.
 func (s *Selector) findColdBlocks(order []*ir.Block) {
-	s.cold = Cleared(s.cold, s.Source.NumBlocks())
+	s.cold = scratch.Cleared(s.cold, s.Source.NumBlocks())
 	warm := func(b *ir.Block) bool { return !s.cold[b.ID] }
 	for _, b := range slices.Backward(order) {
 		s.cold[b.ID] = b.Terminator().Op != ir.Return && !slices.ContainsFunc(b.Succs, warm) ||
@@ -78,7 +79,7 @@ func leftLoop(b, succ *Block) (left *Loop) {
 // multiplies what enters it, and the loop's exits share that much again.
 func (s *Selector) estimateFrequencies() {
 	f := s.Func
-	s.loops = Cleared(s.loops, len(f.Loops))
+	s.loops = scratch.Cleared(s.loops, len(f.Loops))
 	for _, b := range f.Blocks {
 		b.Freq = 0
 		for _, succ := range b.Succs {

@@ -1,6 +1,6 @@
 package mach
 
-import "slices"
+import "github.com/diffcc/diffcc/compiler/scratch"
 
 // Func is a function in machine IR. One Func serves many functions in turn:
 // Reset keeps its memory.
@@ -85,7 +85,7 @@ type Phi struct {
 func (f *Func) Reset(name string, machine *Machine) {
 	*f = Func{
 		Name: name, Machine: machine,
-		Blocks: f.Blocks[:0], Regs: Cleared(f.Regs, int(FirstVirtual)),
+		Blocks: f.Blocks[:0], Regs: scratch.Cleared(f.Regs, int(FirstVirtual)),
 		Slots: f.Slots[:0], Literals: f.Literals[:0], Loops: f.Loops[:0],
 		chunks: f.chunks, spare: f.spare,
 	}
@@ -196,19 +196,4 @@ func (f *Func) NumInsts() int {
 		n += len(b.Insts)
 	}
 	return n
-}
-
-// Cleared returns n zero elements, in the memory of s if that is large enough.
-func Cleared[T any](s []T, n int) []T {
-	s = Resized(s, n)
-	clear(s)
-	return s
-}
-
-// Resized returns n elements whose content is whatever s held last.
-func Resized[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = slices.Grow(s[:cap(s)], n-cap(s))
-	}
-	return s[:n]
 }

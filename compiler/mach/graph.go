@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // origin says what a machine block stands for. Each source block has one of its
@@ -22,7 +23,7 @@ func (s *Selector) buildGraph() {
 	f := s.Func
 	dominators := s.Source.Dominators()
 	order := dominators.Order
-	s.blockOf = Cleared(s.blockOf, s.Source.NumBlocks())
+	s.blockOf = scratch.Cleared(s.blockOf, s.Source.NumBlocks())
 	var nest *ir.LoopNest
 	if s.Optimise {
 		nest = dominators.Loops()

@@ -3,6 +3,8 @@ package mach
 import (
 	"cmp"
 	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Layout orders the blocks of allocated code. Its zero value is ready.
@@ -31,7 +33,7 @@ type chainLink struct {
 // SkipEmptyBlocks makes each edge to a block that only jumps go straight on,
 // and deletes such blocks. Predecessors are not kept up to date from here on.
 func (l *Layout) SkipEmptyBlocks(f *Func) {
-	l.forward = Cleared(l.forward, len(f.Blocks))
+	l.forward = scratch.Cleared(l.forward, len(f.Blocks))
 	var path []*Block
 	for _, b := range f.Blocks {
 		// A block on the path forwards to itself for now, which ends an empty loop.
@@ -68,8 +70,8 @@ func (l *Layout) SkipEmptyBlocks(f *Func) {
 // all the ordering that unoptimised code gets.
 func (l *Layout) RotateLoops(f *Func) {
 	l.heads = l.heads[:0]
-	l.forward = Cleared(l.forward, len(f.Blocks)) // by latch: its header
-	l.chains = Cleared(l.chains, len(f.Blocks))
+	l.forward = scratch.Cleared(l.forward, len(f.Blocks)) // by latch: its header
+	l.chains = scratch.Cleared(l.chains, len(f.Blocks))
 	for _, latch := range f.Blocks {
 		if len(latch.Succs) != 1 {
 			continue
@@ -96,7 +98,7 @@ func (l *Layout) RotateLoops(f *Func) {
 // after Pettis and Hansen, "Profile Guided Code Positioning". A jump back to a
 // loop's test counts as hottest, which puts the test at the bottom.
 func (l *Layout) OrderByFrequency(f *Func) {
-	l.chains = Resized(l.chains, len(f.Blocks))
+	l.chains = scratch.Resized(l.chains, len(f.Blocks))
 	l.edges = l.edges[:0]
 	for i, b := range f.Blocks {
 		l.chains[i] = chainLink{otherEnd: b, first: b.Index, freq: b.Freq}

@@ -1,5 +1,7 @@
 package mach
 
+import "github.com/diffcc/diffcc/compiler/scratch"
+
 // Lists maps dense keys to lists, in two flat arrays. Add all pairs, call
 // Seal, then read. Reset keeps the memory.
 type Lists[T any] struct {
@@ -22,7 +24,7 @@ func (l *Lists[T]) Len() int { return len(l.keys) }
 
 // Seal groups the pairs by key; keys are below n. Lists keep the order of adding.
 func (l *Lists[T]) Seal(n int) {
-	l.starts = Cleared(l.starts, n+2)
+	l.starts = scratch.Cleared(l.starts, n+2)
 	starts := l.starts
 	for _, key := range l.keys {
 		starts[key+2]++
@@ -30,7 +32,7 @@ func (l *Lists[T]) Seal(n int) {
 	for i := 2; i < len(starts); i++ {
 		starts[i] += starts[i-1]
 	}
-	l.values = Resized(l.values, len(l.keys))
+	l.values = scratch.Resized(l.values, len(l.keys))
 	for i, key := range l.keys {
 		l.values[starts[key+1]] = l.added[i]
 		starts[key+1]++

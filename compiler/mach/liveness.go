@@ -1,5 +1,7 @@
 package mach
 
+import "github.com/diffcc/diffcc/compiler/scratch"
+
 // Liveness holds the virtual registers that are live into each block. It is
 // sparse: each register is traced from its uses back to its definitions, so
 // the cost is that of the answer. A phi defines its register in its own block,
@@ -25,7 +27,7 @@ func (l *Liveness) In(b *Block) []Reg { return l.Of(b.Index) }
 func (l *Liveness) Compute(f *Func, limit int) bool {
 	l.findUsesAndDefs(f)
 	l.Reset()
-	l.marks = Cleared(l.marks, len(f.Blocks))
+	l.marks = scratch.Cleared(l.marks, len(f.Blocks))
 	for r := FirstVirtual; int(r) < len(f.Regs); r++ {
 		uses := l.uses.Of(int32(r))
 		if len(uses) == 0 {
@@ -63,7 +65,7 @@ func (l *Liveness) Compute(f *Func, limit int) bool {
 func (l *Liveness) findUsesAndDefs(f *Func) {
 	l.uses.Reset()
 	l.defs.Reset()
-	l.defined, l.exposed = Cleared(l.defined, len(f.Regs)), Cleared(l.exposed, len(f.Regs))
+	l.defined, l.exposed = scratch.Cleared(l.defined, len(f.Regs)), scratch.Cleared(l.exposed, len(f.Regs))
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
 			l.define(phi.Dst, b)
@@ -109,7 +111,7 @@ type PhysicalLiveness struct{ in, kills []RegSet }
 // Compute analyses f.
 func (l *PhysicalLiveness) Compute(f *Func) {
 	m := f.Machine
-	l.in, l.kills = Cleared(l.in, len(f.Blocks)), Cleared(l.kills, len(f.Blocks))
+	l.in, l.kills = scratch.Cleared(l.in, len(f.Blocks)), scratch.Cleared(l.kills, len(f.Blocks))
 	for i, b := range f.Blocks {
 		for j := range b.Insts {
 			l.in[i] |= m.Reads(&b.Insts[j]) &^ l.kills[i]

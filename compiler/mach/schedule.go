@@ -1,6 +1,10 @@
 package mach
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // DependenceKind says why one instruction must follow another.
 type DependenceKind uint8
@@ -67,7 +71,7 @@ func (s *Scheduler) Run(f *Func) {
 	if len(f.Loops) == 0 {
 		return
 	}
-	s.f, s.regs = f, Cleared(s.regs, len(f.Regs))
+	s.f, s.regs = f, scratch.Cleared(s.regs, len(f.Regs))
 	for _, b := range f.Blocks {
 		for _, phi := range b.Phis {
 			s.regs[phi.Dst].isPhi = true
@@ -86,7 +90,7 @@ func (s *Scheduler) Run(f *Func) {
 
 // Dependences returns the dependence graph of a block in SSA form.
 func (s *Scheduler) Dependences(f *Func, b *Block) []Dependence {
-	s.f, s.regs = f, Cleared(s.regs, len(f.Regs))
+	s.f, s.regs = f, scratch.Cleared(s.regs, len(f.Regs))
 	s.buildGraph(b)
 	edges := slices.Clone(s.edges)
 	for i, unit := range s.unitOf {
@@ -99,7 +103,7 @@ func (s *Scheduler) Dependences(f *Func, b *Block) []Dependence {
 
 func (s *Scheduler) formUnits(b *Block) {
 	m, n := s.f.Machine, len(b.Insts)
-	s.units, s.unitOf = Cleared(s.units, n), Resized(s.unitOf, n)
+	s.units, s.unitOf = scratch.Cleared(s.units, n), scratch.Resized(s.unitOf, n)
 	end, flagsLive := int32(n), false
 	for i := int32(n - 1); i >= 0; i-- {
 		in := &b.Insts[i]
@@ -175,7 +179,7 @@ func (s *Scheduler) dependOnValues(b *Block, i int32) {
 }
 
 func (s *Scheduler) schedule(b *Block) {
-	s.out = Resized(s.out, len(b.Insts))
+	s.out = scratch.Resized(s.out, len(b.Insts))
 	s.ready = append(s.ready[:0], s.unitOf[len(b.Insts)-1])
 	var cycle, live int32
 	for free := int32(len(b.Insts)); len(s.ready) > 0; cycle++ {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Selector drives instruction selection. It visits values from last to first,
@@ -44,7 +45,7 @@ type valueState struct {
 func (s *Selector) Run(f *Func, source *ir.Func, target Lowering) {
 	s.Func, s.Source, s.target = f, source, target
 	f.Frame.ReturnsTwice = source.CallsSetjmp
-	s.slots, s.args = Cleared(s.slots, source.NumSlots()), s.args[:0]
+	s.slots, s.args = scratch.Cleared(s.slots, source.NumSlots()), s.args[:0]
 	clear(s.literals)
 	s.buildGraph()
 	s.countUses()
@@ -56,7 +57,7 @@ func (s *Selector) Run(f *Func, source *ir.Func, target Lowering) {
 }
 
 func (s *Selector) countUses() {
-	s.values = Cleared(s.values, s.Source.NumValues())
+	s.values = scratch.Cleared(s.values, s.Source.NumValues())
 	var epoch int32
 	for _, b := range s.Source.Blocks {
 		epoch++
@@ -77,7 +78,7 @@ func hasEffect(v *ir.Value) bool {
 }
 
 func (s *Selector) declarePhis() {
-	s.edges = Resized(s.edges, s.Source.NumBlocks())
+	s.edges = scratch.Resized(s.edges, s.Source.NumBlocks())
 	for i, b := range s.Func.Blocks {
 		source := s.origins[i].block
 		if s.blockOf[source.ID] != b || source.Values[0].Op != ir.Phi {
@@ -92,7 +93,7 @@ func (s *Selector) declarePhis() {
 		}
 		for _, phi := range source.Phis() {
 			start := len(s.args)
-			s.args = Resized(s.args, start+len(b.Preds))
+			s.args = scratch.Resized(s.args, start+len(b.Preds))
 			b.Phis = append(b.Phis, Phi{Dst: s.Def(phi), Args: s.args[start:]})
 		}
 	}

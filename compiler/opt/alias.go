@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // A location is the bytes that an access touches.
 type location struct {
@@ -41,7 +44,7 @@ type slotUse struct{ escapes, read bool }
 func (c *Context) analyseMemory(order []*ir.Block) *memory {
 	m, f := &c.memory, c.f
 	m.Context, m.accesses, m.leaked = c, m.accesses[:0], nil
-	m.spans, m.roots, m.slots = ir.Table(m.spans, f.NumBlocks()), ir.Table(m.roots, f.NumValues()), ir.Table(m.slots, f.NumSlots())
+	m.spans, m.roots, m.slots = scratch.Cleared(m.spans, f.NumBlocks()), scratch.Cleared(m.roots, f.NumValues()), scratch.Cleared(m.slots, f.NumSlots())
 	for _, b := range order {
 		start := int32(len(m.accesses))
 		for _, v := range b.Values {

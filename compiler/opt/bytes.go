@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // A byteOrigin says where one byte of an integer comes from: a byte of a
@@ -26,7 +27,7 @@ type byteTracer struct {
 // each one load, one byte swap, or both.
 func CombineBytes(c *Context, f *ir.Func) {
 	const tracedValues = 48
-	c.counts = ir.Table(c.counts, f.NumValues())
+	c.counts = scratch.Cleared(c.counts, f.NumValues())
 	t := byteTracer{epochs: c.counts, epoch: 1}
 	changed := c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
 		switch {

@@ -104,7 +104,7 @@ func (c *Context) bypass(b *ir.Block, uses []int32) {
 			return v
 		}
 		switch {
-		case !hasEdge(pred, target):
+		case !c.hasEdge(pred, target):
 			c.addPred(target, pred, b, through)
 			c.replaceSucc(pred, b, target)
 			for _, phi := range b.Phis() {
@@ -139,10 +139,16 @@ func (c *Context) tidySwitch(b *ir.Block) {
 	last := b.Terminator()
 	// Two successors do the same if one only jumps to the other, which cannot tell.
 	same := make([]int, len(b.Succs))
+	var stranger *ir.Block // the last block found not to be a successor
 	for i, succ := range b.Succs {
 		same[i] = i
-		if len(succ.Values) == 1 && len(succ.Succs) == 1 && hasEdge(b, succ.Succs[0]) && c.phisAgree(succ.Succs[0], b, succ) {
-			same[i] = c.find(&b.Succs, succ.Succs[0])
+		if len(succ.Values) > 1 || len(succ.Succs) != 1 || succ.Succs[0] == stranger {
+			continue
+		}
+		if target := succ.Succs[0]; !c.hasEdge(b, target) {
+			stranger = target
+		} else if c.phisAgree(target, b, succ) {
+			same[i] = c.find(&b.Succs, target)
 		}
 	}
 	succs := []*ir.Block{b.Succs[same[0]]}

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/ssa"
 )
 
@@ -140,7 +141,7 @@ func (c *Context) slotAddress(slot *ir.Slot) *ir.Value {
 
 // countUses returns, by ValueID, how many arguments name each value. The next call reuses the table.
 func (c *Context) countUses() []int32 {
-	c.counts = ir.Table(c.counts, c.f.NumValues())
+	c.counts = scratch.Cleared(c.counts, c.f.NumValues())
 	for _, b := range c.f.Blocks {
 		for _, v := range b.Values {
 			for _, arg := range v.Args {

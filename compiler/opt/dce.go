@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // largeFunction is the number of values that outgrow the cache. It pays to lay more out afresh, in the order that passes read them.
@@ -12,7 +13,7 @@ const largeFunction = 10_000
 // RemoveDeadCode deletes the values that no effect depends on, dead cycles of
 // phis among them, and the slots that nothing refers to.
 func RemoveDeadCode(c *Context, f *ir.Func) {
-	c.flags = ir.Table(c.flags, f.NumValues()+f.NumSlots())
+	c.flags = scratch.Cleared(c.flags, f.NumValues()+f.NumSlots())
 	live, usedSlots := c.flags, c.flags[f.NumValues():]
 	work := c.values[:0]
 	for _, b := range f.Blocks {

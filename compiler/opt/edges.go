@@ -18,13 +18,16 @@ type edgeEnd struct {
 
 const shortList = 32
 
-// find returns the index of b, which is in the list.
+// find returns the index of b in the list, or -1.
 func (c *Context) find(list *[]*ir.Block, b *ir.Block) int {
 	if len(*list) <= shortList {
 		return slices.Index(*list, b)
 	}
 	if i, ok := c.places[edgeEnd{list, b}]; ok && i < len(*list) && (*list)[i] == b {
 		return i
+	}
+	if !slices.Contains(*list, b) {
+		return -1
 	}
 	if c.places == nil {
 		c.places = edgePlaces{}
@@ -48,21 +51,30 @@ func (c *Context) put(list *[]*ir.Block, i int, b *ir.Block) {
 
 func (c *Context) predIndex(b, pred *ir.Block) int { return c.find(&b.Preds, pred) }
 
-func hasEdge(from, to *ir.Block) bool {
-	if len(from.Succs) < len(to.Preds) {
-		return slices.Contains(from.Succs, to)
+// hasEdge is quick unless a switch lacks an edge to a large merge.
+func (c *Context) hasEdge(from, to *ir.Block) bool {
+	if len(to.Preds) <= shortList {
+		return slices.Contains(to.Preds, from)
 	}
-	return slices.Contains(to.Preds, from)
+	return c.find(&from.Succs, to) >= 0
 }
 
 // removePred takes pred from the predecessors and phis of b. The last takes its place.
 func (c *Context) removePred(b, pred *ir.Block) {
-	i, last := c.predIndex(b, pred), len(b.Preds)-1
-	c.put(&b.Preds, i, b.Preds[last])
+	last := len(b.Preds) - 1
+	c.swapPreds(b, c.predIndex(b, pred), last)
 	b.Preds = b.Preds[:last]
 	for _, phi := range b.Phis() {
-		phi.Args[i] = phi.Args[last]
 		phi.Args = phi.Args[:last]
+	}
+}
+
+func (c *Context) swapPreds(b *ir.Block, i, j int) {
+	first := b.Preds[i]
+	c.put(&b.Preds, i, b.Preds[j])
+	c.put(&b.Preds, j, first)
+	for _, phi := range b.Phis() {
+		phi.Args[i], phi.Args[j] = phi.Args[j], phi.Args[i]
 	}
 }
 
@@ -76,8 +88,6 @@ func (c *Context) addPred(b, pred, like *ir.Block, translate func(*ir.Value) *ir
 	}
 	c.put(&b.Preds, len(b.Preds), pred)
 }
-
-func unchanged(v *ir.Value) *ir.Value { return v }
 
 func (c *Context) replacePred(b, old, pred *ir.Block) { c.put(&b.Preds, c.predIndex(b, old), pred) }
 func (c *Context) replaceSucc(b, old, succ *ir.Block) { c.put(&b.Succs, c.find(&b.Succs, old), succ) }

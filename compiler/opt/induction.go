@@ -31,7 +31,7 @@ type derived struct {
 type reducer struct {
 	*Context
 	loop     *ir.Loop
-	back     int // the index of the back edge
+	nest     *ir.LoopNest
 	before   builder
 	derived  map[*ir.Value]*derived
 	inserted map[*ir.Value][]*ir.Value // before each key
@@ -57,7 +57,7 @@ func ReduceStrength(c *Context, f *ir.Func) {
 	}
 	for _, loop := range nest.Loops {
 		if latch := soleLatch(loop); latch != nil {
-			r := reducer{Context: c, loop: loop, back: slices.Index(loop.Header.Preds, latch), derived: map[*ir.Value]*derived{}}
+			r := reducer{Context: c, loop: loop, nest: nest, derived: map[*ir.Value]*derived{}}
 			r.reduce(own[loop.Index], func(b *ir.Block) bool { return dom.Dominates(b, latch) })
 		}
 	}
@@ -70,9 +70,9 @@ func (r *reducer) reduce(blocks []*ir.Block, runsEachRound func(*ir.Block) bool)
 	var counters []*counter
 	for _, phi := range r.loop.Header.Phis() {
 		phi.SkipMoves()
-		next := phi.Args[r.back]
-		if next.SkipMoves(); next.Op == ir.Add && next.Args[0] == phi && r.invariant(next.Args[1]) && slices.Contains(blocks, next.Block) {
-			counters = append(counters, &counter{phi: phi, next: next, start: phi.Args[1-r.back]})
+		next := phi.Args[backEdge]
+		if next.SkipMoves(); next.Op == ir.Add && next.Args[0] == phi && r.invariant(next.Args[1]) && r.nest.Of(next.Block) == r.loop {
+			counters = append(counters, &counter{phi: phi, next: next, start: phi.Args[entryEdge]})
 			r.derived[phi] = &derived{counter: counters[len(counters)-1], factor: 1, exact: next.Has(ir.Signed)}
 		}
 	}
@@ -102,7 +102,7 @@ func (r *reducer) reduce(blocks []*ir.Block, runsEachRound func(*ir.Block) bool)
 	var narrowed []*ir.Value
 	for _, c := range counters {
 		if c.wide != nil {
-			c.next.Become(ir.Trunc, c.wide.Args[r.back])
+			c.next.Become(ir.Trunc, c.wide.Args[backEdge])
 			low := r.f.NewValue(ir.Trunc, ir.I32, c.phi.Pos, c.wide)
 			c.phi.Become(ir.Move, low)
 			narrowed = append(narrowed, low)
@@ -234,7 +234,7 @@ func (r *reducer) stepOf(v *ir.Value, wide bool) *ir.Value {
 func (r *reducer) newCounter(start, step *ir.Value, with *counter) *ir.Value {
 	phi := r.f.NewValue(ir.Phi, start.Type, with.phi.Pos, start, start)
 	next := r.f.NewValue(addition(start.Type), start.Type, with.next.Pos, phi, step)
-	phi.Args[r.back], phi.Block, next.Block = next, r.loop.Header, with.next.Block
+	phi.Args[backEdge], phi.Block, next.Block = next, r.loop.Header, with.next.Block
 	r.phis, r.inserted[with.next] = append(r.phis, phi), append(r.inserted[with.next], next)
 	return phi
 }

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // searchBudget bounds the accesses and edges that are looked at for one load or store.
 const searchBudget = 120
@@ -34,7 +37,7 @@ func RemoveLoads(c *Context, f *ir.Func) {
 		return
 	}
 	_, loops := c.loopsWithPreheaders()
-	c.trails = ir.Table(c.trails, f.NumBlocks())
+	c.trails = scratch.Cleared(c.trails, f.NumBlocks())
 	r := loadRemover{memory: c.analyseMemory(loops.Order), loops: loops}
 	for _, b := range loops.Order {
 		certain := true // that the block, once entered, gets this far

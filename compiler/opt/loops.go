@@ -18,8 +18,9 @@ func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
 			}
 		}
 		if len(entries) > 1 || len(entries[0].Succs) > 1 {
-			c.funnel(loop.Header, entries)
+			entries = []*ir.Block{c.funnel(loop.Header, entries)}
 		}
+		c.swapPreds(loop.Header, entryEdge, c.predIndex(loop.Header, entries[0]))
 	}
 	if len(c.f.Blocks) > blocks {
 		return c.workspace.Loops(c.f)
@@ -27,21 +28,17 @@ func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
 	return dom, nest
 }
 
+// The places of the edges among the predecessors of a header that has a preheader and one latch.
+const entryEdge, backEdge = 0, 1
+
 // preheader returns the way into a reducible loop that has been given one.
-func preheader(loop *ir.Loop) *ir.Block {
-	for _, pred := range loop.Header.Preds {
-		if !loop.Contains(pred) {
-			return pred
-		}
-	}
-	panic("a loop has no entry")
-}
+func preheader(loop *ir.Loop) *ir.Block { return loop.Header.Preds[entryEdge] }
 
 // soleLatch returns the block of a reducible loop with a preheader that leads
 // back to the header, or nil if there are several.
 func soleLatch(loop *ir.Loop) *ir.Block {
 	if preds := loop.Header.Preds; !loop.Irreducible && len(preds) == 2 {
-		return preds[truth(loop.Contains(preds[1]))]
+		return preds[backEdge]
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // A ranger holds what is true in the block that a walk down the dominator tree has reached.
@@ -28,7 +29,7 @@ type lesson struct {
 // removes the bounds checks that cannot fail. Where a number is not negative, or
 // small, it uses the cheaper operation.
 func UseRanges(c *Context, f *ir.Func) {
-	c.flags, c.ranges = ir.Table(c.flags, f.NumValues()), ir.Table(c.ranges, f.NumValues())
+	c.flags, c.ranges = scratch.Cleared(c.flags, f.NumValues()), scratch.Cleared(c.ranges, f.NumValues())
 	r := ranger{Context: c, dom: c.dominators(), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
 	moved := false
 	for _, b := range r.dom.Preorder {

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/softfloat"
 )
 
@@ -49,7 +50,7 @@ type propagator struct {
 // run, and those paths, together (Wegman and Zadeck, "Constant Propagation with
 // Conditional Branches").
 func PropagateConstants(c *Context, f *ir.Func) {
-	c.counts, c.cells, c.uses = ir.Table(c.counts, f.NumValues()), ir.Table(c.cells, f.NumValues()), c.uses[:0]
+	c.counts, c.cells, c.uses = scratch.Cleared(c.counts, f.NumValues()), scratch.Cleared(c.cells, f.NumValues()), c.uses[:0]
 	p := propagator{Context: c, edges: f.Edges(), watched: c.counts, reached: make([]bool, f.NumBlocks())}
 	p.taken = make([]bool, p.edges.Count())
 	p.blocks, p.reached[f.Blocks[0].ID] = append(p.blocks, f.Blocks[0]), true

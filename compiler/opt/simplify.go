@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // maxRewriteDepth stops a rule's result from being rewritten without end.
 const maxRewriteDepth = 16
@@ -19,7 +22,7 @@ type simplifier struct {
 // meets definitions before their uses. A rule's result is simplified in turn.
 func Simplify(c *Context, f *ir.Func) {
 	s := simplifier{dom: c.dominators(), rules: ruleSets(), specials: specialRuleSets(), counted: c.countUses()}
-	c.known = ir.Table(c.known, f.NumValues())
+	c.known = scratch.Cleared(c.known, f.NumValues())
 	c.rewrite(s.dom.Order, func(b *builder, v *ir.Value) {
 		s.builder = b
 		if v.Op == ir.Move {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Sink readies a function for instruction selection. A computation that only
@@ -35,13 +36,15 @@ func Sink(c *Context, f *ir.Func) {
 
 func (c *Context) sinkIntoSuccessors(dom *ir.DomTree, nest *ir.LoopNest) {
 	// Going backwards meets a value after all its uses but those in the phis of loops.
-	needed := make([]*ir.Block, c.f.NumValues()) // the block that dominates all uses
+	c.flags, c.ranges = scratch.Cleared(c.flags, c.f.NumValues()), scratch.Cleared(c.ranges, c.f.NumValues())
+	used, places := c.flags, c.ranges // of the uses, in the dominator tree's preorder
 	need := func(v *ir.Value, b *ir.Block) {
-		if needed[v.ID] == nil {
-			needed[v.ID] = b
-		} else if !v.IsLeaf() {
-			needed[v.ID] = dom.Common(needed[v.ID], b)
+		place, _ := dom.Span(b)
+		here := interval{int64(place), int64(place)}
+		if used[v.ID] {
+			here = here.hull(places[v.ID])
 		}
+		used[v.ID], places[v.ID] = true, here
 	}
 	for _, b := range dom.Order {
 		for _, phi := range b.Phis() {
@@ -53,13 +56,14 @@ func (c *Context) sinkIntoSuccessors(dom *ir.DomTree, nest *ir.LoopNest) {
 	arrivals := make([][]*ir.Value, c.f.NumBlocks())
 	for _, b := range slices.Backward(dom.Order) {
 		for _, v := range slices.Backward(b.Values[len(b.Phis()):]) {
-			if v.Op.Pure() && needed[v.ID] == nil {
+			if v.Op.Pure() && !used[v.ID] {
 				v.Op = ir.Invalid
 				continue
 			}
-			if target := needed[v.ID]; v.Op.Pure() && !v.IsLeaf() && len(b.Succs) == 2 && target != b {
+			if v.Op.Pure() && !v.IsLeaf() && len(b.Succs) == 2 {
 				for _, succ := range b.Succs {
-					if len(succ.Preds) == 1 && nest.Of(succ) == nest.Of(b) && dom.Dominates(succ, target) {
+					start, end := dom.Span(succ)
+					if len(succ.Preds) == 1 && nest.Of(succ) == nest.Of(b) && places[v.ID].within(interval{int64(start), int64(end - 1)}) {
 						v.Block, arrivals[succ.ID] = succ, append(arrivals[succ.ID], v)
 					}
 				}
@@ -132,9 +136,9 @@ func (c *Context) rebaseOnCounters(dom *ir.DomTree) {
 // delayCounters moves each addition to a phi of the header down to its first use in the latch.
 func delayCounters(header, latch *ir.Block) {
 	const mostDelayed = 8
-	back, delayed := slices.Index(header.Preds, latch), 0
+	delayed := 0
 	for _, phi := range header.Phis() {
-		next := phi.Args[back]
+		next := phi.Args[backEdge]
 		if next.Block != latch || next.Op != addition(next.Type) || next.Args[0] != phi || !next.Args[1].IsLeaf() || delayed == mostDelayed {
 			continue
 		}

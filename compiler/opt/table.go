@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // A valueTable is a hash set of pure values and phis, in which two are the same
@@ -16,7 +17,7 @@ type valueTable struct {
 
 // reset empties the table, and makes room for count values.
 func (t *valueTable) reset(count int) {
-	t.places, t.used = ir.Table(t.places, 1<<bits.Len(uint(2*count+16))), 0
+	t.places, t.used = scratch.Cleared(t.places, 1<<bits.Len(uint(2*count+16))), 0
 }
 
 // place returns where the value that equals v is. If that is nil, the caller fills it.

@@ -56,10 +56,10 @@ func hasCall(b *ir.Block) bool { return slices.ContainsFunc(b.Values, interrupts
 // countRounds runs the loop on constants alone. It returns the number of the
 // round that is sure to leave it, or 0 if none is within the limit.
 func countRounds(dom *ir.DomTree, loop *ir.Loop, latch *ir.Block, limit int) int {
-	phis, back := loop.Header.Phis(), slices.Index(loop.Header.Preds, latch)
+	phis := loop.Header.Phis()
 	state := make([]integer, len(phis))
 	for i, phi := range phis {
-		state[i] = evaluate(phi.Args[1-back], 0, nil)
+		state[i] = evaluate(phi.Args[entryEdge], 0, nil)
 	}
 	current := func(v *ir.Value) integer {
 		if v.Block == loop.Header {
@@ -77,7 +77,7 @@ func countRounds(dom *ir.DomTree, loop *ir.Loop, latch *ir.Block, limit int) int
 		}
 		next := make([]integer, len(phis))
 		for i, phi := range phis {
-			next[i] = evaluate(phi.Args[back], evaluationDepth, current)
+			next[i] = evaluate(phi.Args[backEdge], evaluationDepth, current)
 		}
 		state = next
 	}

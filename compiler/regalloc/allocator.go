@@ -14,7 +14,10 @@
 //     "Improvements to Graph Coloring Register Allocation".
 package regalloc
 
-import "github.com/diffcc/diffcc/compiler/mach"
+import (
+	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Allocator holds the memory that one function after another reuses, and what
 // Spill hands to Colour. Its zero value is ready.
@@ -124,7 +127,7 @@ func rename(in *mach.Inst, names []mach.Reg) {
 type partition []mach.Reg
 
 func (p *partition) reset(n int) {
-	*p = mach.Resized(*p, n)
+	*p = scratch.Resized(*p, n)
 	for i := range *p {
 		(*p)[i] = mach.Reg(i)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Node is a web in the conflict graph.
@@ -34,7 +35,7 @@ func (a *Allocator) Graph() []Node {
 // crosses a call in a caller-saved register is saved around it.
 func (a *Allocator) Assign() {
 	g := &a.graph
-	g.colours = mach.Resized(g.colours, len(g.nodes))
+	g.colours = scratch.Resized(g.colours, len(g.nodes))
 	for w := mach.FirstVirtual; int(w) < len(g.nodes); w++ {
 		g.colours[w] = g.nodes[g.merged.find(w)].colour
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Checker proves that allocated code computes what the SSA form did, after
@@ -84,7 +85,7 @@ func (c *Checker) Check(f *mach.Func) error {
 	c.constants, c.seen = map[mach.Inst]int32{}, make(map[blockClaim]struct{}, 4*len(f.Blocks))
 	c.pending = emptied(c.pending, len(f.Blocks))
 	c.values, c.locations = emptied(c.values, c.firstConstant()), emptied(c.locations, c.numRegs)
-	c.phiOf, c.touched = mach.Cleared(c.phiOf, c.numRegs), c.touched[:0]
+	c.phiOf, c.touched = scratch.Cleared(c.phiOf, c.numRegs), c.touched[:0]
 	for first, again := true, true; again; first = false {
 		again = false
 		for _, b := range slices.Backward(f.Blocks) {
@@ -101,7 +102,7 @@ func (c *Checker) Check(f *mach.Func) error {
 }
 
 func emptied[T any](lists [][]T, n int) [][]T {
-	lists = mach.Resized(lists, n)
+	lists = scratch.Resized(lists, n)
 	for i := range lists {
 		lists[i] = lists[i][:0]
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // coalescer merges the values that phis connect. It must come before spilling:
@@ -64,7 +65,7 @@ func (a *Allocator) Coalesce(f *mach.Func) bool {
 	if c.findSegments() > 64*limit {
 		return false
 	}
-	c.names, c.tried = mach.Cleared(c.names, len(f.Regs)), mach.Cleared(c.tried, len(f.Regs))
+	c.names, c.tried = scratch.Cleared(c.names, len(f.Regs)), scratch.Cleared(c.tried, len(f.Regs))
 	for _, wish := range c.affinities {
 		if c.names[wish.from] == mach.NoReg {
 			c.growClass(wish.from)
@@ -94,7 +95,7 @@ func (c *coalescer) findAffinities() {
 // findSegments returns their total length.
 func (c *coalescer) findSegments() (length int) {
 	c.segments.Reset()
-	c.liveUntil = mach.Cleared(c.liveUntil, len(c.f.Regs))
+	c.liveUntil = scratch.Cleared(c.liveUntil, len(c.f.Regs))
 	use := func(r mach.Reg, end int32) {
 		if r.IsVirtual() && c.liveUntil[r] == 0 && len(c.partners.Of(int32(r))) > 0 {
 			c.liveUntil[r] = end
@@ -138,7 +139,7 @@ func (c *coalescer) findSegments() (length int) {
 		start = end
 	}
 	c.segments.Seal(len(c.f.Regs))
-	c.covered = mach.Cleared(c.covered, int(start)/64+1)
+	c.covered = scratch.Cleared(c.covered, int(start)/64+1)
 	return length
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // mirrors says which registers hold the same value as a slot.
@@ -40,7 +41,7 @@ func (m *mirrors) meet(other *mirrors) {
 // from a register where one still has the value. Stores were placed for each
 // web by itself, and before it was known which registers stay untouched.
 func (a *Allocator) forwardSpills() {
-	a.exitMirrors = mach.Resized(a.exitMirrors, len(a.f.Blocks))
+	a.exitMirrors = scratch.Resized(a.exitMirrors, len(a.f.Blocks))
 	for _, b := range a.f.Blocks {
 		state := &a.exitMirrors[b.Index]
 		if state.known = 0; b.Index > 0 && !closesCycle(b) &&

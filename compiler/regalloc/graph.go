@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // graph is the conflict graph of the webs. Physical registers are no nodes:
@@ -56,7 +57,7 @@ func (g *graph) class(w mach.Reg) mach.Class { return g.f.Regs[w].Class }
 func (g *graph) build() {
 	f := g.f
 	g.live.Compute(f, math.MaxInt)
-	g.nodes = mach.Cleared(g.nodes, len(f.Regs))
+	g.nodes = scratch.Cleared(g.nodes, len(f.Regs))
 	g.edges.Reset()
 	g.merged.reset(len(f.Regs))
 	g.affinities, g.crossings, g.arena, g.stamp = g.affinities[:0], g.crossings[:0], g.arena[:0], 0

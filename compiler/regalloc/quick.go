@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/diffcc/diffcc/compiler/mach"
+import (
+	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // quick allocates a block from its end to its start: a use claims a register,
 // and the definition releases it. A value that crosses blocks lives in a slot.
@@ -41,7 +44,7 @@ func (a *Allocator) Quick(f *mach.Func) {
 }
 
 func (q *quick) findShared() {
-	q.values = mach.Cleared(q.values, len(q.f.Regs))
+	q.values = scratch.Cleared(q.values, len(q.f.Regs))
 	for _, b := range q.f.Blocks {
 		for i := range b.Insts {
 			in := &b.Insts[i]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // spiller walks the blocks in order with the set of resident variables, those
@@ -50,9 +51,9 @@ func (a *Allocator) Spill(f *mach.Func) {
 	s := &a.spiller
 	s.Allocator = a
 	s.findVariables()
-	s.urgency, s.votes = mach.Cleared(s.urgency, len(f.Regs)), mach.Cleared(s.votes, len(f.Regs))
-	s.piece = mach.Cleared(s.piece, len(f.Regs))
-	s.entry, s.exit = mach.Cleared(s.entry, len(f.Blocks)), mach.Cleared(s.exit, len(f.Blocks))
+	s.urgency, s.votes = scratch.Cleared(s.urgency, len(f.Regs)), scratch.Cleared(s.votes, len(f.Regs))
+	s.piece = scratch.Cleared(s.piece, len(f.Regs))
+	s.entry, s.exit = scratch.Cleared(s.entry, len(f.Blocks)), scratch.Cleared(s.exit, len(f.Blocks))
 	s.stays = s.stays[:0]
 
 	if slices.ContainsFunc(f.Blocks, closesCycle) {
@@ -72,7 +73,7 @@ func closesCycle(b *mach.Block) bool {
 }
 
 func (s *spiller) findVariables() {
-	s.variables, s.constants = mach.Cleared(s.variables, len(s.f.Regs)), s.constants[:0]
+	s.variables, s.constants = scratch.Cleared(s.variables, len(s.f.Regs)), s.constants[:0]
 	for _, b := range s.f.Blocks {
 		for i := range b.Insts {
 			in := &b.Insts[i]
@@ -89,7 +90,7 @@ func (s *spiller) findVariables() {
 
 // walk visits every block. Only the final walk changes the code.
 func (s *spiller) walk(final bool) {
-	s.pieces = mach.Cleared(s.pieces, int(mach.FirstVirtual))
+	s.pieces = scratch.Cleared(s.pieces, int(mach.FirstVirtual))
 	s.joined.reset(len(s.pieces))
 	for _, b := range s.f.Blocks {
 		fixed := s.lookAhead(b)
@@ -308,7 +309,7 @@ func (s *spiller) connectEdges() {
 // its definitions or at its evictions, whichever runs less often.
 func (s *spiller) formWebs() {
 	f := s.f
-	s.webs, s.regs = mach.Cleared(s.webs, int(mach.FirstVirtual)), mach.Cleared(s.regs, int(mach.FirstVirtual))
+	s.webs, s.regs = scratch.Cleared(s.webs, int(mach.FirstVirtual)), scratch.Cleared(s.regs, int(mach.FirstVirtual))
 	names := s.pieces // a root comes before the rest of its web, so this can be done in place
 	for piece := mach.FirstVirtual; int(piece) < len(names); piece++ {
 		if root := s.joined.find(piece); root != piece {

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/diffcc/diffcc/compiler/mach"
+import (
+	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Urgency says how much a variable deserves a register at some point. It is 0
 // for a dead variable. Up to 1, it is the chance of reaching a use in a later
@@ -34,9 +37,9 @@ func (s *spiller) entryUrgency(b *mach.Block) []float32 {
 // estimateUrgency fills atEntry by backward sweeps. As it only guides choices,
 // it need not reach a fixed point.
 func (s *spiller) estimateUrgency(sweeps int) {
-	s.atEntry = mach.Cleared(s.atEntry, s.live.Len())
-	s.usedHere = mach.Cleared(s.usedHere, s.live.Len())
-	s.through = mach.Resized(s.through, len(s.f.Blocks))
+	s.atEntry = scratch.Cleared(s.atEntry, s.live.Len())
+	s.usedHere = scratch.Cleared(s.usedHere, s.live.Len())
+	s.through = scratch.Resized(s.through, len(s.f.Blocks))
 	for _, b := range s.f.Blocks {
 		s.findFirstUses(b)
 	}
@@ -111,7 +114,7 @@ func (s *spiller) clearExitUrgency(b *mach.Block) {
 // It returns the physical registers that are live there.
 func (s *spiller) lookAhead(b *mach.Block) (fixed mach.RegSet) {
 	s.loadExitUrgency(b)
-	s.outlooks = mach.Resized(s.outlooks, len(b.Insts))
+	s.outlooks = scratch.Resized(s.outlooks, len(b.Insts))
 	for i := len(b.Insts) - 1; i >= 0; i-- {
 		in, next := &b.Insts[i], &s.outlooks[i]
 		next.dst, next.fixed = s.urgency[in.Dst], fixed

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // A placer finds the phis of one variable after another.
@@ -33,7 +34,7 @@ type reach struct {
 
 func (p *promoter) placePruned(candidates []*ir.Slot) {
 	p.recordVisits()
-	p.marks = ir.Table(p.marks, p.f.NumBlocks())
+	p.marks = scratch.Cleared(p.marks, p.f.NumBlocks())
 	place := placer{promoter: p}
 	var reading []*ir.Block
 	for _, slot := range candidates {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Construction chooses where phis go.
@@ -64,7 +65,7 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	if len(candidates) == 0 {
 		return
 	}
-	w.variables, w.visits = ir.Table(w.variables, f.NumSlots()), w.visits[:0]
+	w.variables, w.visits = scratch.Cleared(w.variables, f.NumSlots()), w.visits[:0]
 	p := promoter{Workspace: w, f: f}
 	for _, slot := range candidates {
 		p.variables[slot.ID].promoted = true
@@ -74,7 +75,7 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	if !slices.ContainsFunc(candidates, promoted) {
 		return
 	}
-	p.dom, p.phis = w.Dominators(f), ir.Table(w.phis, f.NumBlocks())
+	p.dom, p.phis = w.Dominators(f), scratch.Cleared(w.phis, f.NumBlocks())
 	if construction == Naive {
 		p.placeEverywhere(candidates)
 	} else {
