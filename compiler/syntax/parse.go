@@ -252,9 +252,10 @@ func (p *parser) skipItem(start int) {
 			return
 		}
 		p.next()
-		if kind == cpp.LeftBrace {
+		switch kind {
+		case cpp.LeftBrace:
 			open++
-		} else if kind == cpp.RightBrace {
+		case cpp.RightBrace:
 			open--
 		}
 		if open <= 0 && p.index > failedAt && (kind == cpp.Semicolon || kind == cpp.RightBrace) {
