@@ -89,7 +89,7 @@ type Class uint8
 
 // The classes of accesses.
 const (
-	ClassAny Class = iota // character types, bit-fields, and the compiler's own accesses
+	ClassAny Class = iota // character types, bit-fields, may_alias, and the compiler's own accesses
 	ClassBool
 	ClassShort
 	ClassInt
@@ -103,6 +103,9 @@ const (
 
 // ClassOf returns the class of a scalar C type.
 func ClassOf(t *types.Type) Class {
+	if t.MayAlias {
+		return ClassAny
+	}
 	return [...]Class{
 		types.Bool: ClassBool, types.Short: ClassShort, types.UShort: ClassShort, types.Int: ClassInt, types.UInt: ClassInt,
 		types.Long: ClassLong, types.ULong: ClassLong, types.LongLong: ClassLongLong, types.ULongLong: ClassLongLong,

@@ -65,7 +65,7 @@ func footprintOf(lvalue syntax.Expr) footprint {
 		}
 	}
 	t := lvalue.Info().Type
-	if overlaid || !t.IsScalar() || key < 0 && t.IsCharacter() {
+	if overlaid || t.MayAlias || !t.IsScalar() || key < 0 && t.IsCharacter() {
 		return pointedObjects
 	}
 	bits := classBits[ir.ClassOf(t)]

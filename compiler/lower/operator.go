@@ -41,7 +41,8 @@ func (f *function) operate(operator syntax.Op, t *types.Type, x, y *ir.Value) *i
 	if t.IsFloating() {
 		v.Op = row.floating
 	} else if f.model.IsSigned(t) {
-		if v.Op = row.signed; row.overflows {
+		// gcc defines a shift into the sign, and real code relies on that.
+		if v.Op = row.signed; row.overflows && (f.Checked || v.Op != ir.Shl) {
 			v.Flags = ir.Signed
 		}
 	}
