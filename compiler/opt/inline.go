@@ -17,9 +17,10 @@ const (
 
 // Limits that keep the work linear and the frames small.
 const (
-	callerGrowth = 4000 // operations
-	frameGrowth  = 4096 // bytes
-	inlineDepth  = 24
+	callerGrowth  = 4000   // operations
+	frameGrowth   = 4096   // bytes
+	specialGrowth = 40_000 // operations in one module
+	inlineDepth   = 24
 )
 
 // A body describes a function that the inliner has finished with.
@@ -34,8 +35,9 @@ type body struct {
 
 type inliner struct {
 	*Context
-	bodies     []body // by SymbolID
-	references []int  // by SymbolID
+	bodies      []body // by SymbolID
+	references  []int  // by SymbolID
+	specialised int    // operations so far
 }
 
 // Inline inlines, callees first, wherever that is likely to pay.
@@ -143,18 +145,24 @@ func (in *inliner) limit(call *ir.Value, callee *ir.Symbol, loops *ir.LoopNest) 
 	case in.references[callee.ID] == 1 && !isExported(callee):
 		return soleCallee
 	}
-	limit := smallCallee
-	if callee.Func.Inlining == ir.InlineHint {
+	limit, hinted := smallCallee, callee.Func.Inlining == ir.InlineHint
+	if hinted {
 		limit = hintedCallee
 	}
 	if loops.Of(call.Block) != nil {
 		limit *= 2
 	}
+	constants := 0
 	for i, arg := range call.Args[1:] {
-		// The address of a variable, too, may vanish once its uses are seen.
-		if arg.IsLeaf() && in.bodies[callee.ID].decisive>>i&1 != 0 || arg.Op == ir.SlotAddr {
-			return 2 * limit
-		}
+		constants += int(truth(arg.IsLeaf() && in.bodies[callee.ID].decisive>>i&1 != 0))
+	}
+	switch {
+	case hinted && constants > 1 && in.specialised < specialGrowth:
+		// It is written to be specialised.
+		in.specialised += min(in.bodies[callee.ID].size, soleCallee)
+		return soleCallee
+	case constants > 0 || slices.ContainsFunc(call.Args, func(arg *ir.Value) bool { return arg.Op == ir.SlotAddr }):
+		return 2 * limit // the address of a variable, too, may vanish once its uses are seen
 	}
 	return limit
 }
