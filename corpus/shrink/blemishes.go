@@ -13,6 +13,8 @@ type blemishes map[string]bool
 // implicitReturn is valid since C99, but some compilers get it wrong, and a shrink must not slip to that bug.
 const implicitReturn = "main does not end with return"
 
+const noPrototype = "no prototype"
+
 func (b blemishes) within(allowed blemishes) bool {
 	for blemish := range b {
 		if !allowed[blemish] {
@@ -30,7 +32,7 @@ func blemishesOf(unit *sema.Unit, runs bool) blemishes {
 	}
 	for _, symbol := range unit.File.Symbols {
 		if symbol.Kind == syntax.FunctionSymbol && !symbol.Type.Signature.Prototype {
-			found["no prototype"] = true
+			found[noPrototype] = true
 		}
 	}
 	if runs {
@@ -54,6 +56,10 @@ func blemishAt(n syntax.Node, model *types.Model) string {
 		if from := n.X.Info().Type; n.Type != nil && from != nil && from.Decay().Kind == types.Pointer &&
 			n.Type.IsInteger() && n.Type.Kind != types.Bool && model.Sizeof(n.Type) < model.PointerSize {
 			return "a pointer is cut short"
+		}
+	case *syntax.Func:
+		if n.OldStyle {
+			return noPrototype
 		}
 	case *syntax.FuncDef:
 		return returnBlemish(n)

@@ -3,11 +3,15 @@ package shrink
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // A bundle is many small candidates as one program, which runs each in turn. Starting a compiler and a
@@ -15,76 +19,104 @@ import (
 // The answers are only hints, since a compiler may treat code differently among neighbours: what a
 // bundle favours is tested again by itself.
 const (
-	// bundleTokens is about what an optimising compiler gets through in the time that it takes to start.
-	bundleTokens = 2400
+	// startupTokens is about what an optimising compiler gets through in the time that it takes to start.
+	startupTokens = 2400
+	// largestBundled is the size of the largest candidate that gains by sharing a run.
+	largestBundled = 1500
 	// bundleCredits is how many broken bundles it takes to give them up.
 	bundleCredits = 3
 	// letDownsPerCredit is how many false promises count as one broken bundle.
 	letDownsPerCredit = 3
 
-	bundleSeparator = "\n@diffcc\n"
-	bundleDriver    = `
+	bundleSeparator = "\n@diffcc "
+	// After each candidate's output, the driver prints the separator and a status as wait gives it.
+	bundleDriver = `
 struct diffcc_file;
 int fflush(struct diffcc_file *);
 int printf(const char *, ...);
 int (*diffcc_mains[])(void) = {%s0};
 int main(void) {
-  int (**next)(void);
+  int (**next)(void), status;
   for (next = diffcc_mains; *next; next++) {
-    (*next)();
-    printf(%q);
+    %s
+    printf(%q, status);
     fflush(0);
   }
   return 0;
 }
 `
+	runByCall = "status = ((*next)() & 255) * 256;"
+	// Candidates that are expected to die need a process each, and so a library with more than C's functions.
+	runByFork = "{ int fork(void), wait(int *); void exit(int); if (fork() == 0) exit((*next)()); wait(&status); }"
 )
 
 func canBundle(p *program) bool {
-	return p.printed && p.size.tokens <= bundleTokens/4 && strings.Contains(p.text, "main(void)")
+	return p.printed && p.size.tokens <= largestBundled && strings.Contains(p.text, "main(void)") && !p.blemishes[implicitReturn]
+}
+
+// bundleTokens returns how large a bundle of the successors of base should be.
+func bundleTokens(base *program) int {
+	return min(max(8*base.size.tokens, startupTokens), 3*startupTokens)
 }
 
 // tryBundle sets the outcomes of proposals, and reports whether the bundle is not to be trusted: because it
 // did not run, or because base, which is known to fail, did not fail in it.
 func (s *shrinker) tryBundle(ctx context.Context, base *program, proposals []*proposal) (distrust bool, err error) {
+	// The control goes last, since it ends the bundle if the symptom is a hang.
 	control := &proposal{program: base}
 	if canBundle(base) && base.symptom.Kind != "" {
-		proposals = append([]*proposal{control}, proposals...)
+		proposals = append(slices.Clip(proposals), control)
 	}
 	var text, mains strings.Builder
 	steps, output := int64(0), 0
 	for i, p := range proposals {
-		steps, output = steps+p.program.expected.Steps, output+len(p.program.expected.Output)+len(bundleSeparator)
+		steps, output = steps+p.program.expected.Steps, output+len(p.program.expected.Output)+2*len(bundleSeparator)
 		suffix := "_" + strconv.Itoa(i) + "_"
 		writeRenamed(&text, p.program, suffix)
 		fmt.Fprintf(&mains, "main%s, ", suffix)
 	}
-	fmt.Fprintf(&text, bundleDriver, mains.String(), bundleSeparator)
-	actual, err := s.goal.observe(ctx, text.String(), steps, output)
-	if actual == nil {
+	run := runByCall
+	if strings.HasPrefix(s.goal.symptom.Actual.Death, "SIG") {
+		run = runByFork
+	}
+	fmt.Fprintf(&text, bundleDriver, mains.String(), run, bundleSeparator+"%d\n")
+	whole, err := s.goal.observe(ctx, text.String(), steps, output)
+	if whole == nil {
 		return true, err
 	}
-
-	outputs := strings.Split(actual.Output, bundleSeparator)
-	finished := len(outputs) - 1
-	if finished > len(proposals) {
-		return true, nil
-	}
-	outcomes := make([]outcome, len(proposals))
-	for i, p := range proposals[:min(finished+1, len(proposals))] {
-		// The candidate that was running when the bundle ended has died, hung or called exit.
-		outcomes[i] = lost
-		if outputs[i] != p.program.expected.Output && (i < finished || actual.Death == "") {
-			outcomes[i] = likely
+	behaviours := unbundle(*whole)
+	for i, p := range proposals[:min(len(proposals), len(behaviours))] {
+		if p.outcome = lost; s.goal.resembles(p.program.expected, behaviours[i]) {
+			p.outcome = likely
 		}
 	}
-	if proposals[0] == control && (outcomes[0] == lost || finished == 0) {
-		return true, nil
+	if control.outcome != lost {
+		return false, nil
 	}
-	for i, p := range proposals {
-		p.outcome = outcomes[i]
+	for _, p := range proposals {
+		p.outcome = unknown
 	}
-	return false, nil
+	return true, nil
+}
+
+// unbundle returns how each candidate behaved, as far as the bundle got. The last one gets the bundle's own
+// end: it is the one that died, hung or called exit, if any did.
+func unbundle(whole oracle.Behaviour) []oracle.Behaviour {
+	var behaviours []oracle.Behaviour
+	for {
+		output, rest, returned := strings.Cut(whole.Output, bundleSeparator)
+		if !returned {
+			return append(behaviours, whole)
+		}
+		var status string
+		status, whole.Output, _ = strings.Cut(rest, "\n")
+		number, _ := strconv.Atoi(status)
+		behaviour := oracle.Behaviour{Output: output, Status: number >> 8}
+		if signal := syscall.Signal(number & 0x7f); signal != 0 {
+			behaviour.Death = toolchain.SignalName(signal)
+		}
+		behaviours = append(behaviours, behaviour)
+	}
 }
 
 // writeRenamed writes p with a suffix on each name that it defines at file scope.

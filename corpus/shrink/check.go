@@ -65,6 +65,8 @@ type checker struct {
 	runTime bool
 	split   bool // candidates are printed in two parts
 	avoid   gen.Features
+	// verbatim, if set, is put back into every printed candidate.
+	verbatim *verbatim
 	// library holds the type of each function or object that the input uses and does not define.
 	library map[string]string
 }
@@ -138,7 +140,22 @@ func (c *checker) tree(ctx context.Context, tree typed.Text, parent *program) *p
 	if refitted, changed := typed.Refit(tree, unit.File); changed {
 		tree, unit = refitted, c.analyze(refitted.Source, true)
 	}
+	if c.verbatim != nil {
+		return c.withTree(c.text(ctx, c.verbatim.restore(tree.Source, unit.File), parent))
+	}
 	return c.accept(ctx, &program{text: tree.Source, size: measure(tree.Source), printed: true, tree: tree, unit: unit}, parent)
+}
+
+// withTree lets p, which may be nil and was not printed, have typed edits.
+func (c *checker) withTree(p *program) *program {
+	if p == nil {
+		return nil
+	}
+	p.tree = c.print(p.unit)
+	if p.unit = c.analyze(p.tree.Source, true); p.unit.Diagnostics.Fatal() {
+		return nil
+	}
+	return p
 }
 
 // formatted is tree for a text that is yet to be printed.

@@ -55,6 +55,18 @@ func hasWrongStatus(s oracle.Symptom) bool {
 	return s.Ran() && s.Actual.Death == "" && s.Actual.Status != s.Expected.Status
 }
 
+// resembles reports whether a behaviour departs from the expected one in the way that the symptom does.
+func (g *goal) resembles(expected, actual oracle.Behaviour) bool {
+	if actual.Death != "" || g.symptom.Actual.Death != "" {
+		return actual.Death == g.symptom.Actual.Death && expected.Death == ""
+	}
+	wrongStatus := actual.Status != expected.Status
+	if g.symptom.Signature == wrongOutput {
+		return actual.Output != expected.Output && (!wrongStatus || hasWrongStatus(g.symptom))
+	}
+	return actual.Output == expected.Output && wrongStatus
+}
+
 // observe returns what the faulty compiler's build of a trace or a bundle does, or nil if there is no such
 // build. The program takes about so many of the interpreter's steps, and prints at most so many bytes.
 func (g *goal) observe(ctx context.Context, text string, steps int64, output int) (*oracle.Behaviour, error) {

@@ -146,7 +146,7 @@ func (r *round) plan(ctx context.Context) *trial {
 			continue
 		}
 		fits := r.bundles && canBundle(next.program)
-		if len(t.tested) > 0 && (!fits || t.tokens+next.program.size.tokens > bundleTokens) {
+		if len(t.tested) > 0 && (!fits || t.tokens+next.program.size.tokens > bundleTokens(r.base)) {
 			r.held = next
 			break
 		}

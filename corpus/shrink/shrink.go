@@ -118,7 +118,7 @@ func run(ctx context.Context, goal *goal, options Options) (result Result, confi
 		}
 		options.notice(shortfall + "\n" + s.checker.level.fallback())
 	}
-	s.instruments = goal.symptom.Signature == wrongOutput && !s.checker.split && options.Avoid&gen.Base.With(instrumentFeatures) == 0
+	s.instruments = goal.symptom.Ran() && !s.checker.split && options.Avoid&gen.Base.With(instrumentFeatures) == 0
 	if s.instruments {
 		s.bundleCredit = bundleCredits
 	}

@@ -14,6 +14,8 @@ import (
 const (
 	// pruneRounds bounds the in-process cuts that are made before the first try.
 	pruneRounds = 6
+	// leastTraced is the size below which a trace saves no tries.
+	leastTraced = 120
 	// leadTries bounds the tries that follow up one trace.
 	leadTries = 8
 	// tokenEditLimit is the size up to which a printed program is also edited token by token.
@@ -30,6 +32,9 @@ func (s *shrinker) shrink(ctx context.Context) error {
 		s.options.notice("the symptom does not survive reprinting, so the original text is edited token by token")
 		if err = s.editText(ctx); err == nil && len(s.history) > 1 {
 			started, err = s.start(ctx)
+		}
+		if err == nil && !started && !s.options.Quick {
+			return s.editAroundMacros(ctx)
 		}
 	}
 	if err != nil || !started || s.options.Quick {
@@ -106,7 +111,7 @@ func (s *shrinker) prune(ctx context.Context, p *program) *program {
 // followTrace finds where in p the first wrong value arises, and returns a program that is cut down to
 // that place and has the symptom, or nil.
 func (s *shrinker) followTrace(ctx context.Context, p *program) (*program, error) {
-	if !s.instruments || p.size.tokens < bundleTokens/20 {
+	if !s.instruments || s.goal.symptom.Signature != wrongOutput || p.size.tokens < leastTraced {
 		return nil, nil
 	}
 	trace := s.indexed(ctx, p).Trace()
@@ -144,6 +149,30 @@ func (s *shrinker) editTree(ctx context.Context) error {
 	return nil
 }
 
+// editAroundMacros makes typed edits to all but the functions that use the preprocessor.
+func (s *shrinker) editAroundMacros(ctx context.Context) error {
+	before, kept := s.current, newVerbatim(s.current)
+	if len(kept.bodies) == 0 || s.checker.split {
+		return nil
+	}
+	s.checker.verbatim = kept
+	var err error
+	if restored := s.checker.formatted(ctx, before.text, before); restored != nil {
+		err = s.adopt(s.verify(ctx, restored))
+	}
+	if err == nil && s.current != before {
+		err = s.editTree(ctx)
+	}
+	if err == nil && s.current != before {
+		err = s.descend(ctx, s.polisher)
+	}
+	if s.checker.verbatim = nil; err != nil || s.current == before {
+		return err
+	}
+	s.current.tokens = nil
+	return s.editText(ctx)
+}
+
 // editText makes edits by brackets, lines and tokens to a fixed point.
 func (s *shrinker) editText(ctx context.Context) error {
 	for _, depth := range []lexical.Depth{lexical.Slices, lexical.Outline, lexical.Plausible} {
@@ -175,7 +204,7 @@ func (s *shrinker) editTextBy(ctx context.Context, options lexical.Options) erro
 type editing func(context.Context, *program) editor
 
 // descend exhausts each kind of editor in turn, until none of them can improve the current program.
-// What was learnt about edits is forgotten between turns, as other edits may have cleared their way.
+// What was learnt about edits is forgotten between turns and after big cuts, which may have cleared their way.
 func (s *shrinker) descend(ctx context.Context, kinds ...editing) error {
 	exhausted := make([]*program, len(kinds))
 	for turn := 0; slices.ContainsFunc(exhausted, func(p *program) bool { return p != s.current }); turn = (turn + 1) % len(kinds) {
@@ -183,7 +212,10 @@ func (s *shrinker) descend(ctx context.Context, kinds ...editing) error {
 			continue
 		}
 		exhausted[turn] = s.current
-		for memory := (plan.Memory{}); ; {
+		for memory, since := (plan.Memory{}), s.current.size.tokens; ; {
+			if s.current.size.tokens < since/4 {
+				memory, since = plan.Memory{}, s.current.size.tokens
+			}
 			better, err := s.improve(ctx, s.current, kinds[turn](ctx, s.current), memory)
 			if err := s.adopt(better, err); err != nil {
 				return err

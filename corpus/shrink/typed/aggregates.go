@@ -75,6 +75,61 @@ func (d *draft) dropIndirection(declarators []*syntax.Declarator, uses []syntax.
 	}
 }
 
+// listUnreadItems offers to cut a table down to the range of elements that the run indexed.
+func (e *Editor) listUnreadItems(declarator *syntax.Declarator) {
+	list, ok := declarator.Init.(*syntax.InitList)
+	if !ok || declarator.Type.Kind != types.Array || !e.observed {
+		return
+	}
+	least, most := int64(len(list.Items)), int64(-1)
+	var indexes []syntax.Expr
+	for _, use := range e.facts(declarator.Symbol).uses {
+		index, ok := e.parent(use).(*syntax.Index)
+		if !ok || index.X != use {
+			return
+		}
+		indexes = append(indexes, index.Index)
+		if info, seen := index.Index.Info(), e.at(index.Index).visits; info.IsConstant() {
+			least, most = min(least, int64(info.Value.Lo)), max(most, int64(info.Value.Lo))
+		} else if seen.count > 0 {
+			least, most = min(least, seen.least), max(most, seen.most)
+		}
+	}
+	offer := func(kind string, items []*syntax.InitItem, claims []plan.Span, chance float64, action func(*draft)) {
+		cut := plan.Span{Start: int(e.index[items[0]]), End: int(e.at(items[len(items)-1]).end)}
+		e.offer(change{kind: kind, variant: uint64(len(items)), at: list, claims: append(claims, cut), gain: float64(cut.End - cut.Start), chance: chance, action: func(d *draft) {
+			for _, item := range items {
+				d.remove(item)
+			}
+			action(d)
+		}})
+	}
+	if most >= 0 && most+1 < int64(len(list.Items)) {
+		offer("drop unread tail", list.Items[most+1:], nil, 0.98, func(*draft) {})
+	}
+	if least > 0 && least < int64(len(list.Items)) {
+		offer("drop unread head", list.Items[:least], only(e.Program, indexes...), 0.85, func(d *draft) {
+			for _, index := range indexes {
+				d.replace(index, func(x syntax.Expr) syntax.Expr { return minus(index, x, uint64(least)) })
+			}
+		})
+	}
+}
+
+// minus returns edited, which original has become, less n.
+func minus(original, edited syntax.Expr, n uint64) syntax.Expr {
+	if info := original.Info(); info.IsConstant() {
+		return number(info.Value.Lo - n)
+	}
+	if sum, ok := original.(*syntax.Binary); ok && sum.Op == syntax.Add && sum.Y.Info().IsConstant() && sum.Y.Info().Value.Lo == n {
+		return edited.(*syntax.Binary).X
+	}
+	return &syntax.Binary{Op: syntax.Sub, X: edited, Y: number(n)}
+}
+
+// shortList is the number of initialisers up to which each is dropped by itself, although that moves the rest.
+const shortList = 8
+
 func (e *Editor) listInitList(list *syntax.InitList) {
 	if _, isLiteral := e.parent(list).(*syntax.CompoundLit); len(list.Items) == 1 && !isLiteral {
 		e.offer(change{kind: "drop braces", at: list, claims: only(e.Program, list), gain: 1.5, odds: 0.5, action: func(d *draft) {
@@ -96,7 +151,7 @@ func (e *Editor) listInitList(list *syntax.InitList) {
 		if len(item.Designators) > 0 || i == len(list.Items)-1 {
 			odds = 0.8
 		}
-		if len(list.Items) > 1 {
+		if len(list.Items) > 1 && (odds > 0.4 || len(list.Items) <= shortList || !e.options.RunTime) {
 			e.offer(change{kind: "drop item", at: item.Value, claims: e.all(item), gain: e.weight(item), odds: odds, action: func(d *draft) { d.remove(item) }})
 		}
 		for _, designator := range item.Designators {

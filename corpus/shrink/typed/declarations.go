@@ -50,6 +50,7 @@ func (e *Editor) listDeclarator(declarator *syntax.Declarator) {
 		e.listTypedef(declarator)
 	case syntax.ObjectSymbol:
 		e.listVariable(declarator)
+		e.listUnreadItems(declarator)
 		e.listIndirection(declarator, facts.declarators, facts.uses)
 	}
 }

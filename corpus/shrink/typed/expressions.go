@@ -142,18 +142,20 @@ func (e *Editor) listValues(x syntax.Expr) {
 	if e.at(x).effects {
 		odds *= 0.8
 	}
-	values := e.values(x)
+	values := e.samples(x)
 	for rank, value := range values {
 		short, exact := e.literal(t, value, false), e.literal(t, value, true)
 		if short == nil {
 			continue
 		}
-		e.offerInstead("constant", x, odds*0.8, exact)
-		if t.IsInteger() && t.Kind > types.Int && e.size() <= small {
+		if rank < 2 {
+			e.offerInstead("constant", x, odds*0.8, exact)
+		}
+		if rank < 2 && t.IsInteger() && t.Kind > types.Int && e.size() <= small {
 			e.offerInstead("constant", x, 0.2, short)
 		}
 		if _, isName := x.(*syntax.Ident); !isName && e.weight(x) > globalCost && e.at(x).function != nil {
-			e.offer(change{kind: "opaque", at: x, variant: uint64(rank), gain: e.weight(x) - globalCost, odds: odds, action: func(d *draft) {
+			e.offer(change{kind: "opaque", at: x, variant: value.Lo, gain: e.weight(x) - globalCost, odds: odds, action: func(d *draft) {
 				d.put(x, name(d.addGlobal(x, t, syntax.Clone(short))))
 			}})
 		}

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"context"
+	"slices"
 
 	"github.com/diffcc/diffcc/compiler/lower"
 	"github.com/diffcc/diffcc/compiler/softfloat"
@@ -14,6 +15,7 @@ type visits struct {
 	count       int64
 	first, last visit
 	varied      bool
+	least, most int64 // of an integer, taken as signed
 }
 
 type visit struct {
@@ -27,8 +29,9 @@ func (p *Program) Observe(ctx context.Context) {
 	p.run(ctx, func(index int32, now visit) {
 		seen := &p.nodes[index].visits
 		if seen.count == 0 {
-			seen.first = now
+			seen.first, seen.least, seen.most = now, int64(now.value.Lo), int64(now.value.Lo)
 		}
+		seen.least, seen.most = min(seen.least, int64(now.value.Lo)), max(seen.most, int64(now.value.Lo))
 		seen.count++
 		seen.last, seen.varied = now, seen.varied || now.value != seen.first.value
 	})
@@ -70,6 +73,17 @@ func (p *Program) values(x syntax.Expr) []softfloat.Bits {
 	default:
 		return []softfloat.Bits{seen.last.value, seen.first.value}
 	}
+}
+
+// samples is values, with the extremes of an integer in a small program: those often are what goes wrong.
+func (p *Program) samples(x syntax.Expr) []softfloat.Bits {
+	values, seen := p.values(x), &p.at(x).visits
+	for _, extreme := range []softfloat.Bits{{Lo: uint64(seen.least)}, {Lo: uint64(seen.most)}} {
+		if seen.varied && p.size() <= small && x.Info().Type.IsInteger() && !slices.Contains(values, extreme) {
+			values = append(values, extreme)
+		}
+	}
+	return values
 }
 
 // moment gives the values that expressions had at one point of the run.

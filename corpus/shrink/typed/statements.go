@@ -29,6 +29,7 @@ func (e *Editor) listStatement(s syntax.Stmt) bool {
 		e.offerUnwrap("unwrap", s, 0.6, s.Tag, s.Body)
 	case *syntax.While:
 		e.offerUnwrap("unwrap", s, 0.5, s.Cond, s.Body)
+		e.listShorterLoops(s.Cond, s)
 	case *syntax.DoWhile:
 		e.offerUnwrap("unwrap", s, 0.6, nil, s.Body)
 	case *syntax.For:
@@ -73,7 +74,7 @@ func (e *Editor) dropping(s syntax.Stmt) change {
 		if e.wrongLine.End > 0 && exit.last.printed > entry.last.printed && exit.last.printed <= int64(e.wrongLine.Start) {
 			c.chance = Sure // it prints only what comes before the wrong line
 		} else if e.options.RunTime && e.isDead(s.X) {
-			c.chance = 0.99
+			c.kind, c.chance = "drop dead", 0.99
 		}
 	}
 	if e.wrongLine.End > 0 && entry.count > 0 && entry.first.printed >= int64(e.wrongLine.End) && !isDeclaration {
@@ -123,6 +124,13 @@ func (e *Editor) listIf(s *syntax.If) {
 	if s.Else != nil {
 		e.offerUnwrap("keep else", s, odds(s.Else), s.Cond, s.Else)
 	}
+	if s.Else != nil && isEmpty(s.Then) {
+		e.offer(change{kind: "negate", at: s, claims: only[syntax.Node](e.Program, s, s.Cond, s.Then), gain: 1, odds: 0.9, action: func(d *draft) {
+			d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
+				return &syntax.If{Anchor: s.Anchor, Cond: unary(syntax.Not, d.expr(s.Cond)), Then: sequence(d.stmt(s.Else))}
+			})
+		}})
+	}
 }
 
 func (e *Editor) listFor(s *syntax.For) {
@@ -143,6 +151,7 @@ func (e *Editor) listFor(s *syntax.For) {
 	}
 	e.offer(change{kind: "unwrap", at: s, claims: claims, gain: gain, odds: 0.6, action: once})
 
+	e.listShorterLoops(s.Cond, s)
 	counter, start := counterOf(s)
 	if counter == nil {
 		return
@@ -165,6 +174,24 @@ func (e *Editor) listFor(s *syntax.For) {
 			}})
 		}
 		break
+	}
+}
+
+// listShorterLoops offers to lower the bound of a loop that does much of the work. That saves no token
+// itself, but fewer values vary afterwards, and constants can take their place.
+func (e *Editor) listShorterLoops(condition syntax.Expr, loop syntax.Stmt) {
+	test, ok := condition.(*syntax.Binary)
+	if !ok || test.Op != syntax.Less || test.Y.Info().Constness != syntax.IntegerConstant || !e.options.RunTime || e.size() < small/2 {
+		return
+	}
+	bound := test.Y.Info().Value.Lo
+	for _, divisor := range []uint64{2, 8} {
+		if bound >= divisor && bound < 1<<31 && e.weight(loop) > e.size()/4 {
+			gain := e.weight(loop) * float64(divisor+4) / 40
+			e.offer(change{kind: "shorter loop", variant: bound / divisor, at: test.Y, gain: gain, chance: 0.5, action: func(d *draft) {
+				d.put(test.Y, number(bound/divisor))
+			}})
+		}
 	}
 }
 
