@@ -17,14 +17,16 @@ const (
 
 // Limits that keep the work linear and the frames small.
 const (
-	callerGrowth  = 4000   // operations
-	frameGrowth   = 4096   // bytes
-	specialGrowth = 40_000 // operations in one module
-	inlineDepth   = 24
+	callerGrowth         = 4000   // operations
+	frameGrowth          = 4096   // bytes
+	recursiveFrameGrowth = 128    // of a function whose frames pile up
+	specialGrowth        = 40_000 // operations in one module
+	inlineDepth          = 24
 )
 
 // A body describes a function that the inliner has finished with.
 type body struct {
+	finished  bool
 	inlinable bool
 	recursive bool // calls itself
 	size      int
@@ -86,7 +88,7 @@ func decisiveParams(v *ir.Value) (params uint64) {
 }
 
 func (in *inliner) measure(f *ir.Func) body {
-	measured := body{inlinable: in.isFinal(f.Symbol) && !f.CallsSetjmp && f.Inlining != ir.InlineNever}
+	measured := body{finished: true, inlinable: in.isFinal(f.Symbol) && !f.CallsSetjmp && f.Inlining != ir.InlineNever}
 	for _, b := range f.Blocks {
 		measured.size += int(truth(len(b.Succs) > 1))
 		for _, v := range b.Values {
@@ -108,6 +110,13 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 		chosen []*ir.Value
 		added  body
 	)
+	room := int64(frameGrowth)
+	for _, symbol := range Calls(f) {
+		// A callee that is not finished leads back here.
+		if symbol.Func != nil && !in.bodies[symbol.ID].finished {
+			room = recursiveFrameGrowth
+		}
+	}
 	for call, symbol := range Calls(f) {
 		callee := in.bodies[symbol.ID]
 		if !callee.inlinable || callee.recursive || f.CallsSetjmp || callee.depth >= inlineDepth || !agrees(call, symbol.Func) {
@@ -120,7 +129,7 @@ func (in *inliner) inlineCalls(f *ir.Func) {
 			}
 			fits = callee.size <= in.limit(call, symbol, loops)
 		}
-		if fits && added.frame+callee.frame <= frameGrowth {
+		if fits && added.frame+callee.frame <= room {
 			chosen = append(chosen, call)
 			added = body{size: added.size + callee.size, frame: added.frame + callee.frame, depth: max(added.depth, callee.depth+1)}
 		}
