@@ -73,8 +73,6 @@ func cloneExpr(e Expr) Expr {
 		return &Index{info, Clone(e.X), Clone(e.Index)}
 	case *Member:
 		return &Member{ExprInfo: info, X: Clone(e.X), Name: e.Name, Arrow: e.Arrow}
-	case *Paren:
-		return &Paren{info, Clone(e.X)}
 	case *Sizeof:
 		return &Sizeof{info, e.Alignof, Clone(e.X), cloneOptional(e.Of)}
 	case *CompoundLit:

@@ -102,14 +102,8 @@ type MacroCall struct {
 }
 
 // Verbatim is text that is printed as it is, in the place of a primary
-// expression: `a ## b`, `#x`, `defined X`, or a macro argument that is a type.
+// expression: `(x)` in a macro, `a ## b`, `#x`, `defined X`, or a macro argument that is a type.
 type Verbatim struct {
 	ExprInfo
 	Text string
-}
-
-// Paren forces parentheses, as around the parameters in a macro's body. Its token is the (.
-type Paren struct {
-	ExprInfo
-	X Expr
 }

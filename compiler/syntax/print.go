@@ -27,11 +27,6 @@ type Printer struct {
 // Print returns n as C. Only a *File ends in a line break.
 func Print(n Node) []byte { return Printer{}.Append(nil, n) }
 
-// PrintMarked is Print, and tells mark the offset of each node's own token.
-func PrintMarked(n Node, mark func(n Node, offset int)) []byte {
-	return Printer{Mark: func(n Node, span Span) { mark(n, span.Token) }}.Append(nil, n)
-}
-
 // Append appends n as C to text. Offsets count from the start of text.
 func (options Printer) Append(text []byte, n Node) []byte {
 	p := printer{Printer: options, text: text, lineStart: len(text)}

@@ -86,10 +86,6 @@ func (p *printer) bareExpr(e Expr) int {
 			token = p.token(".")
 		}
 		p.write(e.Name)
-	case *Paren:
-		p.write("(")
-		p.expr(e.X, precComma)
-		p.write(")")
 	case *CompoundLit:
 		p.parenthesisedType(e.Of)
 		p.expr(e.Init, precPostfix)

@@ -134,7 +134,7 @@ end:
 }
 
 func TestPreprocessorNodes(t *testing.T) {
-	x := &Paren{X: &Ident{Name: "x"}}
+	x := &Verbatim{Text: "(x)"}
 	file := &File{Decls: []Decl{
 		&Comment{Text: "*/ stays ??/\na comment"},
 		&Directive{Text: "define TWICE(x, y)", X: &Binary{Op: Add, X: x, Y: x}},

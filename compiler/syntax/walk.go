@@ -67,8 +67,6 @@ func visitExprSlots(e Expr, v slotVisitor) {
 		v.expr(&e.Index)
 	case *Member:
 		v.expr(&e.X)
-	case *Paren:
-		v.expr(&e.X)
 	case *Sizeof:
 		visitTypeOrExpr(v, e.Of, &e.X)
 	case *CompoundLit:
