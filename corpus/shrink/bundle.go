@@ -23,7 +23,7 @@ const (
 	startupTokens = 2400
 	// largestBundled is the size of the largest candidate that gains by sharing a run.
 	largestBundled = 1500
-	// bundleCredits is how many broken bundles it takes to give them up.
+	// bundleCredits is how many broken bundles in a row it takes to give them up.
 	bundleCredits = 3
 	// letDownsPerCredit is how many false promises count as one broken bundle.
 	letDownsPerCredit = 3

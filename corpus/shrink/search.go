@@ -248,6 +248,7 @@ func (r *round) confirm(ctx context.Context, t *trial) (*program, error) {
 	}
 	for _, choice := range choices {
 		if better, err := r.verify(ctx, choice.program); better != nil || err != nil {
+			r.bundleCredit = bundleCredits
 			return better, err
 		}
 		r.fail(choice)

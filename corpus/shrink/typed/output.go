@@ -97,11 +97,11 @@ func (e *Editor) listPrint(s *syntax.ExprStmt) {
 				continue
 			}
 			c := change{kind: "print argument", at: argument, claims: e.all(s, argument), gain: e.weight(s) - e.weight(argument) - 4, odds: 0.9}
-			if !slices.Contains(e.prints, s) {
+			if !isPrint(s) {
 				c.claims, c.odds = append(c.claims, e.printClaims()...), 0.4
 			}
 			c.action = func(d *draft) {
-				if !slices.Contains(e.prints, s) {
+				if !isPrint(s) {
 					d.dropPrints()
 				}
 				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.printValue(e.plainType(argument).Kind, d.expr(argument)) })
@@ -126,7 +126,7 @@ func (e *Editor) listPrint(s *syntax.ExprStmt) {
 }
 
 func (e *Editor) printClaims() []plan.Span {
-	// One span for all keeps the cost of an edit from growing with the number of prints.
+	// The first stands for all, which keeps the cost of an edit from growing with their number.
 	return only(e.Program, e.prints[0])
 }
 

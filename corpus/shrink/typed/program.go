@@ -122,7 +122,7 @@ func (p *Program) note(n syntax.Node) {
 			p.initLists[n.Type.Record] = append(p.initLists[n.Type.Record], n)
 		}
 	case *syntax.ExprStmt:
-		if callee := calleeOf(n.X); callee != nil && !callee.Defined && isOutputFunction(callee.Name) {
+		if isPrint(n) {
 			p.prints = append(p.prints, n)
 		}
 	}
@@ -326,6 +326,8 @@ func calleeOf(x syntax.Node) *syntax.Symbol {
 	return nil
 }
 
-func isOutputFunction(name string) bool {
-	return slices.Contains([]string{"printf", "puts", "putchar", "fprintf", "fputs", "fputc", "putc", "fwrite"}, name)
+func isPrint(s *syntax.ExprStmt) bool {
+	callee := calleeOf(s.X)
+	return callee != nil && !callee.Defined &&
+		slices.Contains([]string{"printf", "puts", "putchar", "fprintf", "fputs", "fputc", "putc", "fwrite"}, callee.Name)
 }
