@@ -243,6 +243,7 @@ func (r *round) confirm(ctx context.Context, t *trial) (*program, error) {
 		batches = append(batches, winner.batch)
 	}
 	choices := winners[:1]
+	clear(r.planned) // how far planning had run ahead depends on the number of jobs
 	if union := r.realise(r.planner.Combine(batches)); union.program != nil && union.program.size.compare(winners[0].program.size) < 0 {
 		choices = []*proposal{union, winners[0]}
 	}

@@ -182,7 +182,7 @@ func (s *shrinker) result() Result {
 	best := s.best()
 	text := best.text
 	if best.headerChecked || s.headerIsHarmless() {
-		text = s.goal.header(best) + text
+		text = s.header(best) + text
 	}
 	return Result{Text: []byte(text), Symptom: best.symptom, Tokens: best.size.tokens, Tries: s.tries}
 }
@@ -196,7 +196,7 @@ func (s *shrinker) checkHeader(ctx context.Context) (err error) {
 	if s.headerIsHarmless() {
 		return nil
 	}
-	headed := s.checker.text(ctx, s.goal.header(best)+best.text, best)
+	headed := s.checker.text(ctx, s.header(best)+best.text, best)
 	if headed != nil && (s.checker.level != defined || headed.expected.Output == best.expected.Output) {
 		headed, err = s.verify(ctx, headed)
 		best.headerChecked = headed != nil

@@ -137,9 +137,11 @@ func (o outline) declared(it item) []int32 {
 		switch kind := o.kind(i); {
 		case kind == cpp.Less && !initialising && o.spelling(max(i-1, 0)) != "operator":
 			angles++
+		case angles > 0 && kind == cpp.Greater:
+			angles--
+		case angles > 0 && kind == cpp.ShiftRight:
+			angles = max(angles-2, 0)
 		case angles > 0:
-			angles -= map[cpp.Kind]int{cpp.Greater: 1, cpp.ShiftRight: 2}[kind]
-			angles = max(angles, 0)
 		case kind == cpp.Assign || kind == cpp.Comma:
 			initialising = kind == cpp.Assign
 		case initialising:

@@ -196,7 +196,7 @@ func (d *draft) inline(s syntax.Stmt, call *syntax.Call, callee *syntax.FuncDef)
 	d.release(callee.Declarator.Symbol)
 	function := syntax.Clone(callee)
 	d.renameLocals(function)
-	var result syntax.Expr = number(0)
+	result := number(0)
 	rewriter := syntax.Rewriter{Stmt: func(s syntax.Stmt) syntax.Stmt {
 		exit, ok := s.(*syntax.Return)
 		if !ok {
