@@ -17,6 +17,7 @@ import (
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/testenv"
 	"github.com/diffcc/diffcc/corpus"
+	"github.com/diffcc/diffcc/corpus/report"
 	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/toolchain"
@@ -97,6 +98,15 @@ func TestCampaignCatchesFaultyPasses(t *testing.T) {
 				t.Errorf("without the fault: error %v, verdict %+v", err, verdict)
 			}
 		})
+	}
+}
+
+func TestOneFaultyPassIsOneFinding(t *testing.T) {
+	tools := diffcc.InProcess()
+	tools.Tamper = wrongFold
+	summary, err := diffcc.Campaign{Toolchain: tools, Out: t.TempDir(), Seed: new(uint64(1)), Size: 300, Programs: 20, Jobs: 1}.Run(t.Context())
+	if err != nil || len(summary.Findings) != 1 || len(summary.Findings[0].Seeds) < 3 {
+		t.Errorf("error %v, findings:\n%s", err, report.Summary(summary.Progress, summary.Findings))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -175,5 +176,25 @@ func TestTimelineStaysShort(t *testing.T) {
 	}
 	if count := len(run.Timeline); count < 32 || count > 128 {
 		t.Errorf("%d marks", count)
+	}
+}
+
+// The sample was written by the first version of the format. Never write it again: add another for a new format.
+func TestFormat1StillOpens(t *testing.T) {
+	dir := t.TempDir()
+	check(os.CopyFS(dir, os.DirFS("testdata/format1")))
+	folder := must(Open(dir))
+	defer func() { check(folder.Close()) }()
+	var got []string
+	for _, f := range folder.Findings {
+		got = append(got, fmt.Sprintln(f.ID, f.Kind, f.Status, f.Compiler, len(f.Seeds), f.Actual.Output != "", len(f.Repro) > 0))
+	}
+	slices.Sort(got)
+	want := []string{"rejects-valid-011bc57695 rejects-valid new tcc 1 false true\n", "wrong-code-b404039fd0 wrong-code new tcc 1 true true\n"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("findings (-want +got):\n%s", diff)
+	}
+	if next, _ := folder.NextSeed(); next != 10 || folder.Total().Programs != 9 {
+		t.Errorf("next seed %d, %d programs", next, folder.Total().Programs)
 	}
 }

@@ -57,7 +57,7 @@ func goFailure(message, stack string) *Failure {
 var (
 	brokenEnvironment = regexp.MustCompile(`No space left on device|Disk quota exceeded|Too many open files|` +
 		`Resource temporarily unavailable|Read-only file system|Input/output error|Text file busy|` +
-		`cannot execute|[Cc]annot fork|error while loading shared libraries|command not found|: not found\n`)
+		`cannot execute ['‘b]|[Cc]annot fork|error while loading shared libraries|command not found|: \d+: \S+: not found\n|Cannot allocate memory`)
 	crashLine = regexp.MustCompile(`(?m)^.*?((?i:internal compiler error|internal error|compiler error:|` +
 		`assertion .*fail|assert(ion)? failed|segmentation fault|stack overflow|stack smashing)|UNREACHABLE|LLVM ERROR|` +
 		`error in backend|^panic: |^fatal error: (runtime|all goroutines|concurrent)|panicked at|\w+Sanitizer: |signal terminated program|` +
