@@ -52,6 +52,10 @@ func blemishAt(n syntax.Node, model *types.Model) string {
 		return divisionBlemish(n.Op, n.Y)
 	case *syntax.Assign:
 		return divisionBlemish(n.Op, n.Y)
+	case *syntax.IntLit:
+		if n.As != nil && n.As.IsInteger() && model.IsSigned(n.As) && model.Wrap(n.As, n.Value.Lo) != n.Value.Lo {
+			return "a constant does not fit"
+		}
 	case *syntax.Cast:
 		if from := n.X.Info().Type; n.Type != nil && from != nil && from.Decay().Kind == types.Pointer &&
 			n.Type.IsInteger() && n.Type.Kind != types.Bool && model.Sizeof(n.Type) < model.PointerSize {

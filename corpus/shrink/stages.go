@@ -84,7 +84,11 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	found, err := s.verify(ctx, printed)
-	return found != nil, s.adopt(found, err)
+	if err := s.adopt(found, err); found == nil || err != nil {
+		return false, err
+	}
+	// Pruning can give the optimiser what it needs to avoid its bug, so the whole program gets a trace too.
+	return true, s.adopt(s.followTrace(ctx, printed))
 }
 
 // prune makes the edits that the run shows to be harmless, without spending a try.

@@ -34,6 +34,12 @@ func (e *Editor) listExpression(x syntax.Expr) bool {
 	case *syntax.Call:
 		e.listCall(x)
 	case *syntax.Assign:
+		e.listStoreIsolation(x)
+		if step, ok := map[syntax.Op]syntax.Op{syntax.Add: syntax.PreInc, syntax.Sub: syntax.PreDec}[x.Op]; ok && x.Y.Info().IsConstant() {
+			e.offer(change{kind: "step", at: x, claims: e.all(x, x.X), gain: 1, odds: 0.6, action: func(d *draft) {
+				d.replace(x, func(syntax.Expr) syntax.Expr { return unary(step, d.expr(x.X)) })
+			}})
+		}
 		if x.Op != syntax.NoOp {
 			e.offer(change{kind: "plain assignment", at: x, claims: only(e.Program, x), odds: 0.4, action: func(d *draft) { twin(d, x).Op = syntax.NoOp }})
 		}

@@ -97,6 +97,30 @@ func (e *Editor) isolation(x syntax.Expr, at moment, keepGlobals bool, as *types
 	return c
 }
 
+// listStoreIsolation offers to keep nothing but one assignment. A call of the library stands between it and the
+// printing of its target, so that the compiler must do the work in memory.
+func (e *Editor) listStoreIsolation(store *syntax.Assign) {
+	if !e.options.RunTime || len(e.prints) == 0 || e.main == nil || e.size() > small || e.at(store).visits.count == 0 || !isArithmetic(store) {
+		return
+	}
+	for variant, at := range []moment{e.lastValue, e.firstValue}[:min(e.at(store).visits.count, 2)] {
+		gain := e.size() - 3*float64(len(e.subtree(store))) - 15
+		e.offer(change{kind: "isolate store", variant: uint64(variant), at: store, claims: e.all(e.file), gain: gain, chance: min(0.2, 10/e.size()), action: func(d *draft) {
+			i := isolator{draft: d, valueOf: at, variables: map[string]string{}}
+			value, target := i.copy(store.Y), store.X
+			// The target of a plain assignment was not read, but an operand that is spelled alike was.
+			for _, part := range e.subtree(store.Y) {
+				if operand, ok := part.Node.(syntax.Expr); ok && string(syntax.Print(operand)) == string(syntax.Print(store.X)) {
+					target = operand
+				}
+			}
+			d.replaceMain(sequence(
+				&syntax.ExprStmt{X: &syntax.Assign{Op: store.Op, X: i.variable(target), Y: value}},
+				d.printf(`"\n"`), d.printValue(store.Type.Kind, i.variable(target))))
+		}})
+	}
+}
+
 // replaceMain leaves one statement and a return in main, which goes to the end, where it can see everything.
 func (d *draft) replaceMain(body syntax.Stmt) {
 	main := twin(d, d.main)

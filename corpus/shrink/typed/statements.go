@@ -127,10 +127,23 @@ func (e *Editor) listIf(s *syntax.If) {
 	if s.Else != nil && isEmpty(s.Then) {
 		e.offer(change{kind: "negate", at: s, claims: only[syntax.Node](e.Program, s, s.Cond, s.Then), gain: 1, odds: 0.9, action: func(d *draft) {
 			d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
-				return &syntax.If{Anchor: s.Anchor, Cond: unary(syntax.Not, d.expr(s.Cond)), Then: sequence(d.stmt(s.Else))}
+				return &syntax.If{Anchor: s.Anchor, Cond: opposite(d.expr(s.Cond)), Then: sequence(d.stmt(s.Else))}
 			})
 		}})
 	}
+}
+
+// opposite returns the negation of a condition, NaNs aside. It may change x.
+func opposite(x syntax.Expr) syntax.Expr {
+	test, ok := x.(*syntax.Binary)
+	if !ok || !test.Op.IsComparison() {
+		return unary(syntax.Not, x)
+	}
+	test.Op = map[syntax.Op]syntax.Op{
+		syntax.Less: syntax.GreaterEqual, syntax.GreaterEqual: syntax.Less, syntax.Greater: syntax.LessEqual,
+		syntax.LessEqual: syntax.Greater, syntax.Equal: syntax.NotEqual, syntax.NotEqual: syntax.Equal,
+	}[test.Op]
+	return test
 }
 
 func (e *Editor) listFor(s *syntax.For) {

@@ -72,7 +72,12 @@ func (p *Program) Trace() *Trace {
 			if x.Info().Type.IsFloating() {
 				helper = "diffcc_floating"
 			}
-			return cast(p.plainType(x), &syntax.Call{Func: name(helper), Args: []syntax.Expr{number(uint64(site)), value}})
+			// The call widens an integer. To narrow it again would only move that step out of the trace's sight.
+			t := p.plainType(x)
+			if as := x.Info().As; as != nil && as.IsInteger() && t.IsInteger() && p.model.Sizeof(as) > p.model.Sizeof(t) {
+				t = types.Basic(as.Kind)
+			}
+			return cast(t, &syntax.Call{Func: name(helper), Args: []syntax.Expr{number(uint64(site)), value}})
 		})
 	}
 	t.Source = fmt.Sprintf(traceHelpers, len(t.sites), t.limit) + d.finish(DropUnused).Source

@@ -61,6 +61,8 @@ func TestEdits(t *testing.T) {
 		{"drop indirection", "int a[2][2] = {{1, 2}, {3, 4}}; int main(void) { return a[1][0]; }", "int a[2] = {3, 4}; int main(void) { return a[0]; }"},
 		{"drop indirection", "int a; int f(int *p) { return *p; } int main(void) { return f(&a); }", "int a; int f(int p) { return p; } int main(void) { return f(a); }"},
 		{"drop unread head", "int a[] = {1, 2, 3, 4}, i; int main(void) { return a[i + 2] + a[3]; }", "int a[] = {3, 4}, i; int main(void) { return a[i] + a[1]; }"},
+		{"isolate store", `int printf(const char *, ...); short a[] = {0, 6}; int main(void) { a[1] = a[1] >> 1; printf("%d", a[1]); return 0; }`,
+			`int printf(const char *, ...); short v = 6; int main(void) { v = v >> 1; printf("\n"); printf("%d\n", v); return 0; }`},
 		{"negate", "int a; int main(void) { if (a) ; else a = 2; return a; }", "int a; int main(void) { if (!a) a = 2; return a; }"},
 		{"unwrap record", "struct S { short x; }; struct S s = {1}; int main(void) { return s.x; }", "short s = 1; int main(void) { return s; }"},
 		{"scalar", "int a[2] = {1, 2}; int main(void) { a[1] += 3; return a[1]; }", "int v = 2; int main(void) { v += 3; return v; }"},

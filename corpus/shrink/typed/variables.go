@@ -173,6 +173,11 @@ func (e *Editor) listMove(s *syntax.Declaration, declarator *syntax.Declarator) 
 		e.offer(change{kind: "move variable", variant: variant, at: s, gain: gain, odds: 0.5, action: func(d *draft) {
 			moved := syntax.Clone(s)
 			moved.Specs.Storage, moved.Specs.Qual = syntax.NoStorage, moved.Specs.Qual&^types.Volatile
+			for _, derivation := range moved.Declarators[0].Derivs {
+				if pointer, ok := derivation.(*syntax.Pointer); ok {
+					pointer.Qual &^= types.Volatile
+				}
+			}
 			if !keepInitialiser {
 				moved.Declarators[0].Init = nil
 			}
@@ -183,7 +188,7 @@ func (e *Editor) listMove(s *syntax.Declaration, declarator *syntax.Declarator) 
 	if declarator.Init != nil {
 		offer(0, e.weight(declarator.Init), false)
 	}
-	if s.Specs.Qual&types.Volatile != 0 || s.Specs.Storage != syntax.NoStorage {
+	if declarator.Type.Qualifiers()&types.Volatile != 0 || s.Specs.Storage != syntax.NoStorage {
 		offer(1, 1, true)
 	}
 }
