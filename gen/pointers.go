@@ -155,13 +155,16 @@ func (g *generator) pointerArithmetic() {
 	g.observe(leaf.t, leaf.text)
 }
 
-// roundTrip converts a pointer to another pointer type or to an integer, and back.
+// roundTrip converts a pointer to another pointer type or to an integer, and back;
+// and then carries an integer in a pointer.
 func (g *generator) roundTrip() {
 	t := pointerTo(g.likelyScalar())
 	via := pick(g.Choices, pointerTo(&ctype{name: "void"}), pointerTo(g.types.char), g.types.size, g.types.size)
 	back := g.temporary(t, g.cast(t, g.temporary(via, g.cast(via, g.address(t.elem)))))
 	g.line("%s;", g.anyUpdate(place{back, t}.target()))
 	g.observe(g.types.int, binary(g.cast(via, back), "!=", "0"))
+	untyped := pointerTo(&ctype{name: "void"})
+	g.observe(g.types.size, g.cast(g.types.size, g.temporary(untyped, g.cast(untyped, g.cast(g.types.size, g.atom(g.types.size))))))
 }
 
 // nullPointer uses a pointer that is null for some inputs, where a test allows it.
