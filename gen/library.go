@@ -9,7 +9,7 @@ import (
 func libraryRules() []rule {
 	return []rule{
 		{name: "string literal", weight: 10, needs: Strings, write: (*generator).stringLiteral},
-		{name: "wide string", weight: 4, needs: Unicode, write: (*generator).wideString},
+		{name: "wide string", weight: 14, needs: Unicode, write: (*generator).wideString},
 		{name: "block functions", weight: 25, needs: Library, runs: 8, write: (*generator).blockFunctions},
 		{name: "copy of a value", weight: 10, needs: Library, write: (*generator).copyValue},
 		{name: "string functions", weight: 30, needs: Library, runs: 16, write: (*generator).stringFunctions},

@@ -163,8 +163,9 @@ func (g *generator) roundTrip() {
 	back := g.temporary(t, g.cast(t, g.temporary(via, g.cast(via, g.address(t.elem)))))
 	g.line("%s;", g.anyUpdate(place{back, t}.target()))
 	g.observe(g.types.int, binary(g.cast(via, back), "!=", "0"))
-	untyped := pointerTo(&ctype{name: "void"})
-	g.observe(g.types.size, g.cast(g.types.size, g.temporary(untyped, g.cast(untyped, g.cast(g.types.size, g.atom(g.types.size))))))
+	// A small one, which is the address of no object.
+	untyped, tag := pointerTo(&ctype{name: "void"}), g.cast(g.types.sized(8, false), g.atom(g.types.size))
+	g.observe(g.types.size, g.cast(g.types.size, g.temporary(untyped, g.cast(untyped, g.cast(g.types.size, tag)))))
 }
 
 // nullPointer uses a pointer that is null for some inputs, where a test allows it.
