@@ -123,6 +123,7 @@ const (
 	PassSize  // the I64 x is the size of the array that argument Int of the next call points to
 	TakeSize  // requires that any size passed for parameter Int is the I64 x
 	Element   // the I64 x, which must be below the I64 y as an unsigned number, times the third argument
+	CheckSet  // requires that some part of the object at x was written
 	CheckSize // requires that the I64 x, the length of an array, is positive
 	Index     // the Ptr x plus Int (1 or -1) times the I64 y, Signed or not, elements of the I64 third argument's size
 	Narrow    // x, confined to the I64 y bytes there, or to the object's end if y is negative; Int is 1 for an array member
@@ -254,6 +255,7 @@ var ops = [NumOps]struct {
 	PassSize:     {"passsize", 1, 0},
 	TakeSize:     {"takesize", 1, 0},
 	Element:      {"element", 3, 0},
+	CheckSet:     {"checkset", 1, 0},
 	CheckSize:    {"checksize", 1, 0},
 	Index:        {"index", 3, 0},
 	Narrow:       {"narrow", 2, 0},

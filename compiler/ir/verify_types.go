@@ -58,7 +58,7 @@ var typings = func() (table [NumOps]typing) {
 	set(isPtr, args{isI64}, IntToPtr, Alloca)
 	set(isScalar, args{isPtr}, Load)
 	set(isVoid, args{isPtr, isScalar}, Store)
-	set(isVoid, args{isPtr}, Copy, Zero, StackRestore, VaStart, Expect, Touch, Unspecify, Distinct, VaEnd, Root, Through)
+	set(isVoid, args{isPtr}, Copy, Zero, StackRestore, VaStart, Expect, Touch, CheckSet, Unspecify, Distinct, VaEnd, Root, Through)
 	set(isVoid|isScalar, args{isPtr, isScalar, isScalar}, Call)
 	set(isVoid|isScalar, args{isPtr}, VaArg)
 	set(isVoid, args{isScalar}, Jump, Return, Unreachable, Trap, Declare, Leave, Unordered, Operand, Ordered, Probe)

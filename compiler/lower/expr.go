@@ -113,7 +113,14 @@ func (f *function) compute(e syntax.Expr) *ir.Value {
 func (f *function) read(e syntax.Expr) *ir.Value {
 	p := f.place(e)
 	f.pos = e.Pos()
-	return f.load(p)
+	v := f.load(p)
+	if name, ok := e.(*syntax.Ident); ok && f.Checked && p.t.IsRecord() {
+		// C11 6.3.2.1p2: a record may be copied half set, but not one that nothing has touched.
+		if s := name.Symbol; s.Duration == syntax.AutomaticDuration && !s.AddressTaken && !s.Param && s.Init == nil {
+			f.emit(ir.CheckSet, ir.Void, v)
+		}
+	}
+	return v
 }
 
 func (f *function) cast(e *syntax.Cast) *ir.Value {

@@ -99,7 +99,7 @@ func (m *machine) regionOf(pointer uint64) *region {
 // dangling reports whether a pointer without a live region once had one.
 func (m *machine) dangling(pointer uint64) bool {
 	index := pointer >> offsetBits & indexMask
-	return pointer>>offsetBits >= nextGeneration && index > 0 && index < uint64(len(m.regions))
+	return pointer>>offsetBits >= nextGeneration && index > 0 && index < uint64(len(m.regions)) && pointer>>offsetBits <= m.regions[index].tag&^deadTag
 }
 
 // resolve returns the object that a pointer points into.

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 )
@@ -99,6 +100,10 @@ func (m *machine) otherMemory(v *ir.Value, in *instruction, r []uint64) {
 	case ir.Touch:
 		o, offset := m.bytesAt(x, v.Int, "read")
 		m.watch(o, offset, v.Int, false)
+	case ir.CheckSet:
+		if o := m.resolve(x); o.size > 0 && !slices.ContainsFunc(o.defined, func(bits byte) bool { return bits != 0 }) {
+			m.undefined("read of " + o.name + ", which is uninitialised")
+		}
 	case ir.Unspecify:
 		m.resolve(x).unspecify(offsetOf(x), v.Int)
 	case ir.Declare:

@@ -90,9 +90,10 @@ func (d *decoder) operation(v *ir.Value) instruction {
 	integer := &integerOpcodes[v.Op]
 	switch {
 	case v.Op.Compares() && v.Args[0].Type == ir.Ptr && d.checked:
-		if v.Op == ir.Eq {
+		switch v.Op {
+		case ir.Eq:
 			in.op = opSamePointer
-		} else if v.Op == ir.Ne {
+		case ir.Ne:
 			in.op = opOtherPointer
 		}
 	case integer.narrow|integer.wide != 0:

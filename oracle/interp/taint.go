@@ -16,9 +16,8 @@ type taint uint64
 type taintKind uint8
 
 const (
-	clean taintKind = iota
 	// productTaint is a product that was rounded, and need not be if it is added to.
-	productTaint
+	productTaint taintKind = iota + 1
 	// looseTaint is a pointer that is aligned for its type only if its object lies well.
 	looseTaint
 	// signTaint is a library result of which only the sign is certain.
