@@ -35,7 +35,7 @@ func (s *shrinker) command(p *program) string {
 	file := s.goal.file(p)
 	words := []string{"diffcc check " + s.goal.judge.Flags(p.symptom)}
 	if s.checker.level != defined {
-		words[0] = p.symptom.Setup.String()
+		words[0] = p.symptom.String()
 	}
 	for _, dir := range file.IncludeDirs {
 		words = append(words, toolchain.JoinWords("-I", dir))
