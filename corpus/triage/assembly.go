@@ -59,6 +59,9 @@ func routines(assembly []byte) map[string]*routine {
 		if helper := helperCall.FindString(operands); helper != "" && isInstruction {
 			current.traits[instructionPrefix+"helper "+helper] = true
 		}
+		if left, right, _ := strings.Cut(operands, ","); strings.HasPrefix(first, "xor") && left == strings.TrimSpace(right) {
+			first, operands = "mov", "$0,"+right // how x86 code clears a register
+		}
 		if isInstruction {
 			current.traits[instructionPrefix+first] = true
 			current.traits[strings.TrimSpace(instructionPrefix+first+" "+shape(operands))] = true

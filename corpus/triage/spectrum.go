@@ -35,6 +35,8 @@ type Fingerprint struct {
 	Traits  Traits  `json:"traits,omitempty"`  // those that all shrunk programs of the bug have
 	Suspect string  `json:"suspect,omitempty"` // the trait that best goes with failure
 	Weight  float64 `json:"weight,omitempty"`  // of the evidence against the suspect, as a G statistic
+	// Everyday are the Traits that most of this compiler's passing units have too. They show no likeness.
+	Everyday Traits `json:"everyday,omitempty"`
 }
 
 // Degrees of Weight. Chance gives one trait in a hundred a weight of 7, and a program has dozens.
@@ -69,14 +71,19 @@ func (f Fingerprint) Matches(other Fingerprint) bool {
 	case !sameCause && f.Cause != "" && other.Cause != "":
 		return false
 	}
-	return forth || back || sameInstructions(f.Traits, other.Traits) || likeness(f.Traits, other.Traits) >= 0.9
+	return forth || back || sameInstructions(f.notable(), other.notable()) || likeness(f.notable(), other.notable()) >= 0.9
+}
+
+// notable returns the traits that set the program apart.
+func (f Fingerprint) notable() Traits {
+	return slices.DeleteFunc(slices.Clone(f.Traits), func(trait string) bool { return isPlumbing(trait) || f.Everyday.Has(trait) })
 }
 
 // sameInstructions reports whether one program needs some instructions of note, and the other has them all.
 func sameInstructions(a, b Traits) bool {
 	ofNote := func(traits Traits) Traits {
 		return slices.DeleteFunc(slices.Clone(traits), func(trait string) bool {
-			return !strings.HasPrefix(trait, instructionPrefix) || strings.Count(trait, " ") > 1 || isPlumbing(trait)
+			return !strings.HasPrefix(trait, instructionPrefix) || strings.Count(trait, " ") > 1
 		})
 	}
 	a, b = ofNote(a), ofNote(b)
@@ -89,7 +96,7 @@ func (f Fingerprint) Shared(other Fingerprint) Fingerprint {
 	switch {
 	case len(f.Traits) == 0:
 		return other
-	case f.accuses(other), !f.Founded() && sameInstructions(f.Traits, other.Traits):
+	case f.accuses(other), !f.Founded() && sameInstructions(f.notable(), other.notable()):
 	case other.accuses(f):
 		f.Suspect, f.Weight = other.Suspect, other.Weight
 	default:
@@ -106,7 +113,10 @@ func common(a, b Traits) Traits {
 // likeness is the Jaccard index.
 func likeness(a, b Traits) float64 {
 	both := len(common(a, b))
-	return float64(both) / float64(max(len(a)+len(b)-both, 1))
+	if len(a)+len(b) == 0 {
+		return 1
+	}
+	return float64(both) / float64(len(a)+len(b)-both)
 }
 
 // Spectrum holds recent units of one compiler, by their fate. The zero value is empty.
@@ -136,6 +146,12 @@ func (s *Spectrum) HasGrown() bool { return 8*s.added >= len(s.failing)+len(s.pa
 func (s *Spectrum) Accuse(fingerprints []*Fingerprint) {
 	s.added = 0
 	for _, f := range fingerprints {
+		if len(s.passing) > 0 {
+			f.Everyday = slices.DeleteFunc(slices.Clone(f.Traits), func(trait string) bool {
+				with, without := count(trait, s.passing)
+				return with <= without
+			})
+		}
 		var explained []string
 		for _, other := range fingerprints {
 			if other != f && other.Founded() && !f.Traits.Has(other.Suspect) {
@@ -171,30 +187,37 @@ func likeliest(traits Traits, failing, passing []Traits) (suspect string, weight
 	return suspect, weight
 }
 
-// association is the G statistic of the table of a trait against failure, or 0 if the trait goes with passing.
-func association(trait string, failing, passing []Traits) float64 {
-	count := func(units []Traits) (with, without float64) {
-		for _, unit := range units {
-			if unit.Has(trait) {
-				with++
-			}
+func count(trait string, units []Traits) (with, without float64) {
+	for _, unit := range units {
+		if unit.Has(trait) {
+			with++
 		}
-		return with, float64(len(units)) - with
 	}
-	failWith, failWithout := count(failing)
-	passWith, passWithout := count(passing)
+	return with, float64(len(units)) - with
+}
+
+// association is the G statistic of the table of a trait against failure, or 0 if the trait is no suspect.
+func association(trait string, failing, passing []Traits) float64 {
+	failWith, failWithout := count(trait, failing)
+	passWith, passWithout := count(trait, passing)
+	// What most passing units have too goes with failure merely by going with size, unless it is in nearly every
+	// failing one. Accusing it would make one finding of a compiler's many bugs.
+	everyday := passWith > passWithout
+	if isPlumbing(trait) || everyday && failWithout > failWith/20 {
+		return 0
+	}
 	// Some imagined empty units pass, which gives an answer even if no real one ever does.
 	const imagined = 4
-	if isPlumbing(trait) {
-		passWith += imagined
-	} else {
-		passWithout += imagined
-	}
+	passWithout += imagined
 	if failWith*passWithout <= failWithout*passWith {
 		return 0
 	}
 	entropy := func(a, b float64) float64 { return xLogX(a+b) - xLogX(a) - xLogX(b) }
-	return 2 * (entropy(failWith+failWithout, passWith+passWithout) - entropy(failWith, passWith) - entropy(failWithout, passWithout))
+	weight := 2 * (entropy(failWith+failWithout, passWith+passWithout) - entropy(failWith, passWith) - entropy(failWithout, passWithout))
+	if everyday && weight < fair {
+		return 0
+	}
+	return weight
 }
 
 func xLogX(x float64) float64 {

@@ -47,6 +47,23 @@ func TestTwoBugsAreToldApart(t *testing.T) {
 	}
 }
 
+// A compiler with many bugs fails on large units, which have all the instructions that it uses everywhere.
+func TestEverydayInstructionsUniteNothing(t *testing.T) {
+	var spectrum Spectrum
+	for i := range 400 {
+		traits := []string{"asm movabsq", "asm movq"}
+		if i%4 != 1 {
+			traits = append(traits, "asm cmpl")
+		}
+		spectrum.Add(set(traits...), i%10 == 0 || i%100 == 1)
+	}
+	a := &Fingerprint{Traits: set("asm cmpl", "asm movabsq", "asm movq", "sizeof")}
+	b := &Fingerprint{Traits: set("asm cmpl", "asm movabsq", "asm movq", "call passing record")}
+	if spectrum.Accuse([]*Fingerprint{a, b}); a.Matches(*b) {
+		t.Errorf("%+v and %+v match", a, b)
+	}
+}
+
 func TestProvenCausesDecide(t *testing.T) {
 	blamed := func(pass string, traits ...string) Fingerprint {
 		return Fingerprint{Cause: pass, Proven: true, Traits: set(traits...), Suspect: traits[0], Weight: fair}
