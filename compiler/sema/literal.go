@@ -2,6 +2,7 @@ package sema
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/diffcc/diffcc/compiler/cpp"
@@ -109,6 +110,11 @@ func (c *checker) charLit(e *syntax.CharLit) *types.Type {
 	return t
 }
 
+func hasUniversalName(spelling string) bool {
+	spelling = strings.ReplaceAll(spelling, `\\`, "")
+	return strings.Contains(spelling, `\u`) || strings.Contains(spelling, `\U`)
+}
+
 func (c *checker) stringLit(e *syntax.StringLit) *types.Type {
 	prefix := ""
 	for _, piece := range e.Pieces {
@@ -117,6 +123,9 @@ func (c *checker) stringLit(e *syntax.StringLit) *types.Type {
 		} else if own != "" && own != prefix {
 			c.fail(e, "string literals with the prefixes %s and %s cannot be joined", prefix, own)
 		}
+	}
+	if prefix == "" && slices.ContainsFunc(e.Pieces, hasUniversalName) {
+		c.note(e, "how a plain string encodes a universal character name is up to the compiler")
 	}
 	element := c.elementType(prefix)
 	units, size := append(c.decode(e, element, e.Pieces...), 0), int(c.model.Sizeof(element))
