@@ -118,8 +118,8 @@ func probeMachine(ctx context.Context, judge *oracle.Oracle, examination *oracle
 	if len(checked) > 0 {
 		return probeMachine(ctx, judge, judge.Examine(ctx, probeProgram(nil), 0), nil, setup)
 	}
-	return fmt.Errorf("%s cannot build and run a program that only prints a newline (%s: %s):\n%s%s",
-		setup, symptom.Kind, symptom.Signature, symptom.Evidence(), said)
+	return fmt.Errorf("%s cannot build and run a program that only prints a newline (%s):\n%s%s",
+		setup, symptom.Kind, symptom.Evidence(), said)
 }
 
 const splitProbe = `int putchar(int);

@@ -40,6 +40,7 @@ func main() {
 		scaleCommand(),
 
 		// Campaigns.
+		campaignCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)

@@ -66,7 +66,7 @@ func (f Fingerprint) Matches(other Fingerprint) bool {
 		return forth && back
 	case f.Proven && other.Proven:
 		return true
-	case forth && f.Weight >= fair || back && other.Weight >= fair:
+	case forth && back || forth && f.Weight >= fair || back && other.Weight >= fair:
 		return true
 	case !sameCause && f.Cause != "" && other.Cause != "":
 		return false

@@ -91,7 +91,7 @@ func (m *machine) callLibrary(fn *libraryFunc, in *instruction, site *callSite, 
 	for i := range args {
 		m.reachOutput(args[i].taint)
 	}
-	m.spend(64)
+	m.spend(512) // so that steps stay a measure of time
 	m.libc.running = true
 	result := fn.run(m, args)
 	t := m.libc.resultTaint
