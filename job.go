@@ -56,7 +56,7 @@ func ServeWorker() error {
 	// Each job has one core: a collector that looked for more would only take them from the others. Little stays
 	// alive from one program to the next, so collecting seldom costs little memory.
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(800)
+	debug.SetGCPercent(500)
 	debug.SetMemoryLimit(512 << 20)
 	var local *screener
 	err := proc.Serve(func(request workerRequest) screening {

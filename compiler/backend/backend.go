@@ -39,6 +39,10 @@ type Options struct {
 // many and small. Its zero value is ready, and goroutines may share it.
 type Memory struct{ units sync.Pool }
 
+// maxReuse bounds the compilations that one Unit serves. The unused ends of its
+// slices point into earlier modules, and would keep ever more of them alive.
+const maxReuse = 4
+
 // ErrTooLarge is wrapped by the errors that say that the input is past a limit.
 // Any other error is a *pass.Error.
 var ErrTooLarge = errors.New("too large")
@@ -54,13 +58,14 @@ type Unit struct {
 	// Coloured says that the function gets the colouring allocator, not the quick one.
 	Coloured bool
 
-	tooLarge  bool
-	options   *Options
-	selector  mach.Selector
-	scheduler mach.Scheduler
-	checker   regalloc.Checker
-	wrapper   mach.ShrinkWrapper
-	layout    mach.Layout
+	compilations int
+	tooLarge     bool
+	options      *Options
+	selector     mach.Selector
+	scheduler    mach.Scheduler
+	checker      regalloc.Checker
+	wrapper      mach.ShrinkWrapper
+	layout       mach.Layout
 }
 
 // Compile returns the module as a relocatable object.
@@ -110,6 +115,7 @@ func (c *compilation) newUnit() *Unit {
 		u = &Unit{}
 	}
 	u.Target, u.options = c.newTarget(), &c.options
+	u.compilations++
 	u.Names.Symbol = func(ref int32) string {
 		if ref < 0 {
 			return c.format.Runtime[mach.RuntimeRef(ref)]
@@ -140,7 +146,7 @@ func compileFunctions[T any](c *compilation, capture func(*Unit) T) ([]T, error)
 		return nil, err // and the units are in no state to be used again
 	}
 	for _, u := range units {
-		if u != nil {
+		if u != nil && u.compilations < maxReuse {
 			c.options.Memory.units.Put(u)
 		}
 	}
