@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/headers"
 	"github.com/diffcc/diffcc/compiler/softfloat"
 	"github.com/diffcc/diffcc/compiler/types"
 )
@@ -21,12 +22,13 @@ type Target struct {
 
 // Targets lists every target.
 func Targets() []Target {
-	return []Target{
-		{"amd64", "x86_64-linux-gnu", "qemu-x86_64"},
-		{"arm64", "aarch64-linux-gnu", "qemu-aarch64"},
-		{"riscv64", "riscv64-linux-gnu", "qemu-riscv64"},
-		{"arm", "arm-linux-gnueabihf", "qemu-arm"},
+	var targets []Target
+	for _, name := range []string{"amd64", "arm64", "riscv64", "arm"} {
+		triple := headers.Triple(name)
+		processor, _, _ := strings.Cut(triple, "-")
+		targets = append(targets, Target{name, triple, "qemu-" + processor})
 	}
+	return targets
 }
 
 // HostTarget names the target of this machine, or amd64 if it is none that diffcc knows.
