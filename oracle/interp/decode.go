@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/types"
 )
 
@@ -47,10 +48,10 @@ func (m *machine) decode(f *function) {
 		d.constants = map[uint64]register{}
 	}
 	clear(d.constants)
-	d.info = reset(d.info, source.NumValues())
-	d.starts = reset(d.starts, source.NumBlocks())
-	d.nextStore = reset(d.nextStore, source.NumSlots())
-	d.liveIn, d.stretch = reset(d.liveIn, source.NumSlots()), 0
+	d.info = scratch.Cleared(d.info, source.NumValues())
+	d.starts = scratch.Cleared(d.starts, source.NumBlocks())
+	d.nextStore = scratch.Cleared(d.nextStore, source.NumSlots())
+	d.liveIn, d.stretch = scratch.Cleared(d.liveIn, source.NumSlots()), 0
 	f.initial = make([]uint64, fixedRegisters, 32)
 	f.initial[oneRegister] = 1
 	f.params = make([]register, len(source.Sig.Params))
@@ -73,12 +74,6 @@ func (m *machine) decode(f *function) {
 	}
 	f.frameSize++ // so that any register may be read as the first of two
 	d.link()
-}
-
-func reset[T valueInfo | int32 | storeSpot](table []T, n int) []T {
-	table = slices.Grow(table[:0], n)[:n]
-	clear(table)
-	return table
 }
 
 func width(t ir.Type) register {

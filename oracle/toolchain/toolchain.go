@@ -292,6 +292,3 @@ func (c *Compiler) MakesObjects() bool { return c.product != executable }
 
 // Words returns the command's words.
 func (c *Compiler) Words() []string { return slices.Clone(c.words) }
-
-// CanRun returns the reason, if any, why c's programs cannot be run.
-func (c *Compiler) CanRun() error { return c.runnerError }
