@@ -23,9 +23,13 @@ func Checked(unit *sema.Unit) *ir.Module {
 
 // Lower returns the unit's plain module, optimised as config says.
 func Lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
+	return new(workspace).lower(unit, config)
+}
+
+func (w *workspace) lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
 	var m *ir.Module
 	if err := config.Do(lowering, "", func() {
-		m = lower.File(unit.File, unit.Model, lower.Options{BoundsCheck: config.BoundsCheck, Files: unit.Set})
+		m = lower.File(unit.File, unit.Model, lower.Options{BoundsCheck: config.BoundsCheck, Files: unit.Set, Arena: &w.arena})
 		config.amend(lowering.Name, m.Funcs()...)
 	}, func() error { return m.Verify() }); err != nil {
 		return nil, err
@@ -33,7 +37,7 @@ func Lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
 	if config.AfterPass != nil {
 		config.AfterPass(lowering.Name, m)
 	}
-	if err := Optimise(m, config); err != nil {
+	if err := w.optimise(m, config); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -62,9 +66,10 @@ func generate[T any](unit *sema.Unit, config *Config, run func(*ir.Module, func(
 	if !HasBackEnd(unit.Model.Name) {
 		return none, fmt.Errorf("the built-in compiler makes no code for %s", unit.Model.Name)
 	}
+	w := config.Memory.take()
 	options := backend.Options{
 		Runner: &config.Runner, ReducedRegisters: config.FewRegisters,
-		Amend: config.AmendMachine, Observe: config.AfterMachinePass, Memory: config.Memory,
+		Amend: config.AmendMachine, Observe: config.AfterMachinePass, Memory: &w.machine,
 	}
 	switch {
 	case config.PIC:
@@ -72,9 +77,13 @@ func generate[T any](unit *sema.Unit, config *Config, run func(*ir.Module, func(
 	case config.NoPIC:
 		options.Addressing = mach.Absolute
 	}
-	m, err := Lower(unit, config)
+	m, err := w.lower(unit, config)
 	if err != nil {
 		return none, err
 	}
-	return run(m, backEnds[unit.Model.Name], options)
+	result, err := run(m, backEnds[unit.Model.Name], options)
+	if err == nil { // a pass that failed may have left its tables in any state
+		config.Memory.keep(w, m)
+	}
+	return result, err
 }

@@ -36,7 +36,7 @@ type Config struct {
 	// RuleFired learns the name of each algebraic rule as it is applied.
 	RuleFired func(rule string)
 	// Memory, if set, carries working memory from one compilation to the next.
-	Memory *backend.Memory
+	Memory *Memory
 }
 
 // A toggle is a setting with the flags that turn it on and off.

@@ -7,7 +7,9 @@ import (
 )
 
 // Optimise runs the enabled passes on a plain module. An error is a *pass.Error.
-func Optimise(m *ir.Module, config *Config) error {
+func Optimise(m *ir.Module, config *Config) error { return new(workspace).optimise(m, config) }
+
+func (w *workspace) optimise(m *ir.Module, config *Config) error {
 	var enabled []irPass
 	for _, p := range irPasses {
 		if config.Enabled(p.info()) {
@@ -24,7 +26,11 @@ func Optimise(m *ir.Module, config *Config) error {
 	if config.NaiveSSA {
 		options.Construction = ssa.Naive
 	}
-	o := optimiser{module: m, config: config, contexts: opt.NewContexts(m, config.Workers(), options)}
+	for len(w.contexts) < config.Workers() {
+		w.contexts = append(w.contexts, new(opt.Context))
+	}
+	opt.Begin(w.contexts, m, options)
+	o := optimiser{module: m, config: config, contexts: w.contexts}
 	for len(enabled) > 0 {
 		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
 		count := 1

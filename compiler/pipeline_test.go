@@ -16,7 +16,7 @@ import (
 	"github.com/diffcc/diffcc/compiler/sema"
 )
 
-func configure(t *testing.T, flags string) *compiler.Config {
+func configure(t testing.TB, flags string) *compiler.Config {
 	t.Helper()
 	config := &compiler.Config{}
 	for flag := range strings.FieldsSeq(flags) {

@@ -10,13 +10,13 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/diffcc/diffcc/compiler/elf"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/pass"
 	"github.com/diffcc/diffcc/compiler/regalloc"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Options configure a compilation. The zero value is -O0 for a PIE.
@@ -35,13 +35,9 @@ type Options struct {
 	Memory *Memory
 }
 
-// Memory keeps working memory between compilations, which pays when they are
-// many and small. Its zero value is ready, and goroutines may share it.
-type Memory struct{ units sync.Pool }
-
-// maxReuse bounds the compilations that one Unit serves. The unused ends of its
-// slices point into earlier modules, and would keep ever more of them alive.
-const maxReuse = 4
+// Memory keeps working memory from one compilation to the next, which pays when
+// they are many and small. Its zero value is ready. It is not to be used again after an error.
+type Memory struct{ units []Unit } // by worker
 
 // ErrTooLarge is wrapped by the errors that say that the input is past a limit.
 // Any other error is a *pass.Error.
@@ -58,14 +54,13 @@ type Unit struct {
 	// Coloured says that the function gets the colouring allocator, not the quick one.
 	Coloured bool
 
-	compilations int
-	tooLarge     bool
-	options      *Options
-	selector     mach.Selector
-	scheduler    mach.Scheduler
-	checker      regalloc.Checker
-	wrapper      mach.ShrinkWrapper
-	layout       mach.Layout
+	tooLarge  bool
+	options   *Options
+	selector  mach.Selector
+	scheduler mach.Scheduler
+	checker   regalloc.Checker
+	wrapper   mach.ShrinkWrapper
+	layout    mach.Layout
 }
 
 // Compile returns the module as a relocatable object.
@@ -109,32 +104,28 @@ func newCompilation(module *ir.Module, newTarget func() mach.Target, options Opt
 	return c
 }
 
-func (c *compilation) newUnit() *Unit {
-	u, reused := c.options.Memory.units.Get().(*Unit)
-	if !reused {
-		u = &Unit{}
-	}
+func (c *compilation) prepare(u *Unit) {
 	u.Target, u.options = c.newTarget(), &c.options
-	u.compilations++
 	u.Names.Symbol = func(ref int32) string {
 		if ref < 0 {
 			return c.format.Runtime[mach.RuntimeRef(ref)]
 		}
 		return quoteSymbol(c.symbols[ref].Name)
 	}
-	return u
 }
 
 // compileFunctions runs the passes on each function, and then capture.
 func compileFunctions[T any](c *compilation, capture func(*Unit) T) ([]T, error) {
 	runner := c.options.Runner
 	enabled := slices.DeleteFunc(slices.Clone(passes), func(p machinePass) bool { return !runner.Enabled(p.Info) })
-	results, units := make([]T, len(c.funcs)), make([]*Unit, runner.Workers())
+	memory := c.options.Memory
+	memory.units = scratch.Resized(memory.units, runner.Workers())
+	for i := range memory.units {
+		c.prepare(&memory.units[i])
+	}
+	results := make([]T, len(c.funcs))
 	err := runner.Each(len(c.funcs), func(worker, i int) error {
-		if units[worker] == nil {
-			units[worker] = c.newUnit()
-		}
-		u := units[worker]
+		u := &memory.units[worker]
 		u.Source, u.Names.Function = c.funcs[i], i
 		if err := u.run(enabled); err != nil {
 			return err
@@ -142,13 +133,5 @@ func compileFunctions[T any](c *compilation, capture func(*Unit) T) ([]T, error)
 		results[i] = capture(u)
 		return nil
 	})
-	if err != nil {
-		return nil, err // and the units are in no state to be used again
-	}
-	for _, u := range units {
-		if u != nil && u.compilations < maxReuse {
-			c.options.Memory.units.Put(u)
-		}
-	}
-	return results, nil
+	return results, err
 }

@@ -126,19 +126,12 @@ type Func struct {
 	CallsSetjmp bool
 	Inlining    Inlining
 
+	// Arena holds what is added to the function. If it is nil, the function makes its own.
+	Arena *Arena
+
 	numValues ValueID
 	numBlocks BlockID
 	numSlots  SlotID
-	valuePool []Value
-	blockPool []roomyBlock
-	argPool   []*Value
-}
-
-// A roomyBlock has space for the lists of a typical block, which then need no allocation.
-type roomyBlock struct {
-	Block
-	values       [8]*Value
-	preds, succs [2]*Block
 }
 
 // Inlining is what the source asks of the inliner.
@@ -160,51 +153,6 @@ func (f *Func) NumBlocks() int { return int(f.numBlocks) }
 
 // NumSlots bounds the ids of f's slots from above.
 func (f *Func) NumSlots() int { return int(f.numSlots) }
-
-// NewBlock adds an empty block at the end of f.
-func (f *Func) NewBlock() *Block {
-	if len(f.blockPool) == 0 {
-		f.blockPool = make([]roomyBlock, min(2+f.numBlocks/2, 64))
-	}
-	room := &f.blockPool[0]
-	f.blockPool = f.blockPool[1:]
-	b := &room.Block
-	b.ID, b.Values, b.Preds, b.Succs = f.numBlocks, room.values[:0], room.preds[:0], room.succs[:0]
-	f.numBlocks++
-	f.Blocks = append(f.Blocks, b)
-	return b
-}
-
-// NewSlot adds a slot to f's frame.
-func (f *Func) NewSlot(name string, size, align int64) *Slot {
-	s := &Slot{ID: f.numSlots, Name: name, Size: size, Align: align}
-	f.numSlots++
-	f.Slots = append(f.Slots, s)
-	return s
-}
-
-// NewValue returns a value that is in no block yet. It copies args.
-func (f *Func) NewValue(op Op, t Type, pos source.Pos, args ...*Value) *Value {
-	if len(f.valuePool) == 0 {
-		f.valuePool = make([]Value, f.poolSize())
-	}
-	v := &f.valuePool[0]
-	f.valuePool = f.valuePool[1:]
-	v.ID, v.Op, v.Type, v.Pos = f.numValues, op, t, pos
-	f.numValues++
-	if n := len(args); n > 0 {
-		if len(f.argPool) < n {
-			f.argPool = make([]*Value, n+f.poolSize())
-		}
-		v.Args = f.argPool[:n:n]
-		f.argPool = f.argPool[n:]
-		copy(v.Args, args)
-	}
-	return v
-}
-
-// poolSize grows with the function, so small ones waste little.
-func (f *Func) poolSize() int { return min(16+int(f.numValues)/2, 512) }
 
 // Renumber makes the ids of f's values, blocks and slots dense again, in order.
 func (f *Func) Renumber() {

@@ -62,7 +62,7 @@ func (u *unit) function(s *syntax.Symbol, symbol *ir.Symbol) {
 }
 
 func (u *unit) newFunction(symbol *ir.Symbol, sig *ir.Signature, pos source.Pos) *function {
-	symbol.IsFunc, symbol.Func = true, &ir.Func{Symbol: symbol, Sig: sig, Pos: pos}
+	symbol.IsFunc, symbol.Func = true, &ir.Func{Symbol: symbol, Sig: sig, Pos: pos, Arena: u.Arena}
 	return &function{unit: u, fn: symbol.Func, block: symbol.Func.NewBlock(), pos: pos, scope: &scope{}}
 }
 
@@ -122,7 +122,7 @@ func (f *function) finish() {
 }
 
 func (f *function) emit(op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
-	return f.block.Append(f.fn.NewValue(op, t, f.pos, args...))
+	return f.fn.Emit(f.block, op, t, f.pos, args...)
 }
 
 // emitAux emits a value that has an Aux operand.

@@ -28,6 +28,8 @@ type Options struct {
 	// expression that is evaluated for its value or its effects. The
 	// interpreter reports visits to those that it gives a number.
 	Probe func(syntax.Node) (number int, ok bool)
+	// Arena, if set, holds the module's functions.
+	Arena *ir.Arena
 }
 
 // A unit is the state of lowering one file.
@@ -55,6 +57,9 @@ type definition struct {
 
 // File lowers a file that sema has accepted.
 func File(file *syntax.File, model *types.Model, options Options) *ir.Module {
+	if options.Arena == nil {
+		options.Arena = new(ir.Arena)
+	}
 	u := &unit{
 		Options:   options,
 		model:     model,

@@ -25,7 +25,7 @@ type Options struct {
 	RuleFired    func(rule string)
 }
 
-// A Context serves one goroutine that runs passes on a module.
+// A Context serves one goroutine that runs passes on a module. It is ready after Begin.
 type Context struct {
 	Options
 	module  *ir.Module
@@ -37,6 +37,7 @@ type Context struct {
 	newLeaves []*ir.Value // not yet in the entry block
 	places    edgePlaces
 	workspace ssa.Workspace
+	arena     ir.Arena // of what passes add
 
 	// Tables that serve one function after another.
 	counts      []int32
@@ -49,23 +50,22 @@ type Context struct {
 	uses        []use
 	trails      []trail    // by BlockID, from the block's end
 	ranges      []interval // by ValueID, where visited
-	spareArgs   []*ir.Value
 	builder     builder
 }
 
-// NewContexts returns a context for each of count goroutines.
-func NewContexts(m *ir.Module, count int, options Options) []*Context {
+// Begin readies the contexts, one for each goroutine, for a module. It takes
+// back the memory of all that they added to the module before.
+func Begin(contexts []*Context, m *ir.Module, options Options) {
 	symbols := &symbolFacts{}
-	contexts := make([]*Context, count)
-	for i := range contexts {
-		contexts[i] = &Context{Options: options, module: m, symbols: symbols}
+	for _, c := range contexts {
+		c.Options, c.module, c.symbols = options, m, symbols
+		c.arena.Reset()
 	}
-	return contexts
 }
 
 // Run runs a pass on a function.
 func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) {
-	c.f, c.indexed, c.places = f, false, nil
+	c.f, c.indexed, c.places, f.Arena = f, false, nil, &c.arena
 	pass(c, f)
 	c.flushLeaves()
 }

@@ -48,7 +48,8 @@ func TestGolden(t *testing.T) {
 				t.Fatal(err)
 			}
 			m := parse(t, string(archive.Files[0].Data))
-			c := NewContexts(m, 1, Options{})[0]
+			c := new(Context)
+			Begin([]*Context{c}, m, Options{})
 			names, _, _ := strings.Cut(string(archive.Comment), "\n")
 			for name := range strings.FieldsSeq(names) {
 				goldenPasses[name](c, m)

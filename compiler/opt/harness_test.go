@@ -22,7 +22,8 @@ func parse(t *testing.T, text string) *ir.Module {
 // runOnFuncs runs a pass on each function, and verifies the module.
 func runOnFuncs(t *testing.T, m *ir.Module, options Options, pass func(*Context, *ir.Func)) {
 	t.Helper()
-	c := NewContexts(m, 1, options)[0]
+	c := new(Context)
+	Begin([]*Context{c}, m, options)
 	for _, f := range m.Funcs() {
 		c.Run(pass, f)
 	}

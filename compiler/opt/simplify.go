@@ -93,11 +93,7 @@ func (s *simplifier) replace(v, by *ir.Value) {
 	}
 	s.release(v, 2)
 	if cap(v.Args) == 0 {
-		// Half of what lowering makes is leaves, too many to allocate an argument for each.
-		if len(s.spareArgs) == 0 {
-			s.spareArgs = make([]*ir.Value, 512)
-		}
-		v.Args, s.spareArgs = s.spareArgs[:0:1], s.spareArgs[1:]
+		v.Args = s.f.NewValues(1)
 	}
 	v.Become(ir.Move, by)
 }

@@ -1,4 +1,5 @@
-// Package scratch sizes the tables that passes reuse from one function to the next.
+// Package scratch holds the memory that passes reuse from one function to the next.
+// What it hands out never shows an earlier use, unless a comment says so.
 package scratch
 
 import "slices"

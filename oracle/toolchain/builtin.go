@@ -153,7 +153,7 @@ func deathFailure(err error) error {
 type builtinCompiler struct {
 	model   *types.Model
 	library *libc.Library
-	memory  backend.Memory
+	memory  compiler.Memory
 }
 
 func newBuiltinCompiler(model *types.Model) *builtinCompiler {
