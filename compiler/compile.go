@@ -28,10 +28,11 @@ func Lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
 
 func (w *workspace) lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
 	var m *ir.Module
+	w.hire(1)
 	if err := config.Do(lowering, "", func() {
 		m = lower.File(unit.File, unit.Model, lower.Options{BoundsCheck: config.BoundsCheck, Files: unit.Set, Arena: &w.arena})
 		config.amend(lowering.Name, m.Funcs()...)
-	}, func() error { return m.Verify() }); err != nil {
+	}, func() error { return w.verifiers[0].Module(m, w.contexts[0].Analyses()) }); err != nil {
 		return nil, err
 	}
 	if config.AfterPass != nil {

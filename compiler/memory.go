@@ -18,10 +18,18 @@ type Memory struct {
 
 // A workspace serves one compilation at a time.
 type workspace struct {
-	arena    ir.Arena       // of lowering
-	contexts []*opt.Context // by worker
-	machine  backend.Memory
-	served   int // values in all modules so far
+	arena     ir.Arena       // of lowering
+	contexts  []*opt.Context // by worker
+	verifiers []ir.Verifier  // by worker
+	machine   backend.Memory
+	served    int // values in all modules so far
+}
+
+// hire makes room for a number of workers.
+func (w *workspace) hire(workers int) {
+	for len(w.contexts) < workers {
+		w.contexts, w.verifiers = append(w.contexts, new(opt.Context)), append(w.verifiers, ir.Verifier{})
+	}
 }
 
 // mostServed ends the life of a workspace. Its tables never shrink, and their

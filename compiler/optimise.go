@@ -26,11 +26,9 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 	if config.NaiveSSA {
 		options.Construction = ssa.Naive
 	}
-	for len(w.contexts) < config.Workers() {
-		w.contexts = append(w.contexts, new(opt.Context))
-	}
+	w.hire(config.Workers())
 	opt.Begin(w.contexts, m, options)
-	o := optimiser{module: m, config: config, contexts: w.contexts}
+	o := optimiser{w, m, config, enabled[len(enabled)-1].name}
 	for len(enabled) > 0 {
 		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
 		count := 1
@@ -49,27 +47,46 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 }
 
 type optimiser struct {
-	module   *ir.Module
-	config   *Config
-	contexts []*opt.Context // by worker
+	*workspace
+	module *ir.Module
+	config *Config
+	last   string // the name of the last pass
+}
+
+// needsCheck spares the verifier what has not changed since it last looked.
+// In case a pass is wrong about that, it always looks after the last.
+func (o *optimiser) needsCheck(p *irPass, changed bool) bool {
+	return changed || o.config.Amend != nil || p.name == o.last
 }
 
 // run runs one pass on the module, or several on each function.
 func (o *optimiser) run(passes []irPass) error {
-	if p := passes[0]; p.module != nil {
+	if p := &passes[0]; p.module != nil {
+		c, changed := o.contexts[0], false
 		return o.config.Do(p.info(), "", func() {
-			p.module(o.contexts[0], o.module)
+			changed = c.RunOnModule(p.module)
 			o.config.amend(p.name, o.module.Funcs()...)
-		}, o.module.Verify)
+		}, func() error {
+			if !o.needsCheck(p, changed) {
+				return nil
+			}
+			return o.verifiers[0].Module(o.module, c.Analyses())
+		})
 	}
 	funcs := o.module.Funcs()
 	return o.config.Each(len(funcs), func(worker, index int) error {
-		f := funcs[index]
-		for _, p := range passes {
+		f, c := funcs[index], o.contexts[worker]
+		for i := range passes {
+			p, changed := &passes[i], false
 			if err := o.config.Do(p.info(), f.Symbol.Name, func() {
-				o.contexts[worker].Run(p.function, f)
+				changed = c.Run(p.function, f)
 				o.config.amend(p.name, f)
-			}, f.Verify); err != nil {
+			}, func() error {
+				if !o.needsCheck(p, changed) {
+					return nil
+				}
+				return o.verifiers[worker].Func(f, c.Analyses())
+			}); err != nil {
 				return err
 			}
 		}

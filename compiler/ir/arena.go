@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/source"
 )
@@ -84,3 +86,8 @@ func (f *Func) Emit(b *Block, op Op, t Type, pos source.Pos, args ...*Value) *Va
 
 // NewValues returns a list of n nil values.
 func (f *Func) NewValues(n int) []*Value { return f.arena().valueLists.Take(n) }
+
+// Replace puts values, which already name b as their block, in the place of b.Values[start:end].
+func (f *Func) Replace(b *Block, start, end int, values ...*Value) {
+	b.Values = slices.Replace(f.arena().valueLists.Grow(b.Values, len(values)-(end-start)), start, end, values...)
+}

@@ -19,7 +19,7 @@ func (f *Func) AddLeaves(leaves ...*Value) {
 	for _, v := range leaves {
 		v.Block = entry
 	}
-	entry.Values = slices.Insert(entry.Values, params, leaves...)
+	f.Replace(entry, params, params, leaves...)
 }
 
 // Become gives v another operation and arguments, and keeps its id, type and place.

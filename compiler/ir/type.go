@@ -24,7 +24,10 @@ func (t Type) IsFloat() bool { return t >= F32 }
 
 // Mem returns the format that holds the whole of a t in memory.
 func (t Type) Mem() Mem {
-	return [...]Mem{I32: MemI32, I64: MemI64, Ptr: MemPtr, F32: MemF32, F64: MemF64, FLong: MemFLong}[t]
+	if t == Void {
+		return MemNone
+	}
+	return MemI32 + Mem(t-I32)
 }
 
 func (t Type) String() string {
@@ -36,7 +39,7 @@ func (t Type) String() string {
 // that its address is aligned.
 type Mem uint8
 
-// The formats of scalars in memory.
+// The formats of scalars in memory. From MemI32 on, they are in the order of the types.
 const (
 	MemNone Mem = iota
 	MemS8
@@ -67,20 +70,25 @@ func MemOf(model *types.Model, t *types.Type) Mem {
 	return [...]Mem{1: MemU8, 2: MemU16, 4: MemI32, 8: MemI64}[size]
 }
 
-// Type returns the type of the value that is loaded or stored.
-func (m Mem) Type() Type {
-	return [...]Type{Void, I32, I32, I32, I32, I32, I64, Ptr, F32, F64, FLong}[m]
+var mems = [...]struct {
+	t    Type
+	size uint8
+	name string
+}{
+	MemNone: {Void, 0, "none"},
+	MemS8:   {I32, 1, "s8"}, MemU8: {I32, 1, "u8"}, MemS16: {I32, 2, "s16"}, MemU16: {I32, 2, "u16"},
+	MemI32: {I32, 4, "i32"}, MemI64: {I64, 8, "i64"}, MemPtr: {Ptr, 8, "ptr"},
+	MemF32: {F32, 4, "f32"}, MemF64: {F64, 8, "f64"}, MemFLong: {FLong, 16, "flong"},
 }
+
+// Type returns the type of the value that is loaded or stored.
+func (m Mem) Type() Type { return mems[m].t }
 
 // Size returns the bytes that m takes on the 64-bit targets, which are all
 // that code is generated for.
-func (m Mem) Size() int64 {
-	return [...]int64{0, 1, 1, 2, 2, 4, 8, 8, 4, 8, 16}[m]
-}
+func (m Mem) Size() int64 { return int64(mems[m].size) }
 
-func (m Mem) String() string {
-	return [...]string{"none", "s8", "u8", "s16", "u16", "i32", "i64", "ptr", "f32", "f64", "flong"}[m]
-}
+func (m Mem) String() string { return mems[m].name }
 
 // Class is the C type of an access, as far as C11 6.5p7 tells types apart.
 // Accesses of two different classes never overlap, unless one is ClassAny or

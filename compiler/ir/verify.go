@@ -3,7 +3,7 @@ package ir
 import (
 	"errors"
 	"fmt"
-	"sync"
+	"slices"
 
 	"github.com/diffcc/diffcc/compiler/scratch"
 )
@@ -25,16 +25,29 @@ func (f *Fault) Error() string {
 
 // Verify checks the invariants of every function, and that whatever the module
 // refers to is one of its symbols.
-func (m *Module) Verify() error {
-	symbols := make([]*Symbol, m.NumSymbols())
+func (m *Module) Verify() error { return new(Verifier).Module(m, new(Analyses)) }
+
+// A Verifier checks one function after another. Its zero value is ready.
+type Verifier struct {
+	f       *Func
+	dom     *DomTree
+	checked bool
+	symbols []*Symbol    // by SymbolID; empty if the module is not at hand
+	blocks  []blockMarks // by BlockID
+	values  []valueMarks // by ValueID
+	slots   []*Slot      // by SlotID
+}
+
+// Module does what m.Verify does.
+func (c *Verifier) Module(m *Module, analyses *Analyses) error {
+	c.checked, c.symbols = m.Checked, scratch.Cleared(c.symbols, m.NumSymbols())
 	for _, s := range m.Symbols {
-		symbols[s.ID] = s
+		c.symbols[s.ID] = s
 	}
-	foreign := func(s *Symbol) bool { return s == nil || int(s.ID) >= len(symbols) || symbols[s.ID] != s }
 	for _, s := range m.Symbols {
 		if s.Data != nil {
 			for _, reloc := range s.Data.Relocs {
-				if foreign(reloc.Target) {
+				if c.isForeign(reloc.Target) {
 					return fmt.Errorf("%s: refers at offset %d to a symbol outside the module", s.Name, reloc.Offset)
 				}
 			}
@@ -42,25 +55,22 @@ func (m *Module) Verify() error {
 		if s.Func == nil {
 			continue
 		}
-		if err := s.Func.verify(m.Checked, foreign); err != nil {
+		if err := c.verify(s.Func, analyses); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Verify checks the edges, the ids, each value's operands and that definitions
-// dominate their uses, in a function of a plain module. It returns the first fault.
-func (f *Func) Verify() error { return f.verify(false, nil) }
+func (c *Verifier) isForeign(s *Symbol) bool {
+	return s == nil || len(c.symbols) > 0 && (int(s.ID) >= len(c.symbols) || c.symbols[s.ID] != s)
+}
 
-type verifier struct {
-	f        *Func
-	checked  bool
-	foreign  func(*Symbol) bool
-	blocks   []blockMarks // by BlockID
-	values   []valueMarks // by ValueID
-	slots    []*Slot      // by SlotID
-	analyses Analyses
+// Func checks the edges, the ids, each value's operands and that definitions
+// dominate their uses, in a function of a plain module. It returns the first fault.
+func (c *Verifier) Func(f *Func, analyses *Analyses) error {
+	c.checked, c.symbols = false, c.symbols[:0]
+	return c.verify(f, analyses)
 }
 
 type blockMarks struct {
@@ -71,86 +81,113 @@ type blockMarks struct {
 	edgeSum uint64 // of a hash of each block with an edge to this one
 }
 
+// valueMarks are set once a walk of the dominator tree in preorder has passed the value.
 type valueMarks struct {
 	value *Value
-	index int // in its block
+	end   int // in the preorder, of the blocks that the value's block dominates
 }
 
-// verifiers recycles the tables, since a campaign verifies after every pass.
-var verifiers = sync.Pool{New: func() any { return new(verifier) }}
-
-func (f *Func) verify(checked bool, foreign func(*Symbol) bool) error {
+func (c *Verifier) verify(f *Func, analyses *Analyses) error {
 	if len(f.Blocks) == 0 {
 		return errors.New(f.Symbol.Name + ": no blocks")
 	}
-	c := verifiers.Get().(*verifier)
-	defer verifiers.Put(c)
-	c.f, c.checked, c.foreign = f, checked, foreign
+	c.f = f
 	c.blocks, c.values, c.slots = scratch.Cleared(c.blocks, f.NumBlocks()), scratch.Cleared(c.values, f.NumValues()), scratch.Cleared(c.slots, f.NumSlots())
 	for _, slot := range f.Slots {
 		c.slots[slot.ID] = slot
 	}
-	for _, check := range [...]func(*Block) *Fault{c.layout, c.successors, c.predecessors} {
+	for _, check := range [...]func(*Verifier, *Block) *Fault{(*Verifier).identity, (*Verifier).successors, (*Verifier).predecessors} {
 		for _, b := range f.Blocks {
-			if fault := check(b); fault != nil {
+			if fault := check(c, b); fault != nil {
 				return fault
 			}
 		}
 	}
-	dom := c.analyses.Dominators(f)
-	for _, b := range f.Blocks {
-		if !dom.Reachable(b) {
-			return c.fault(b, nil, "cannot be reached")
+	c.dom = analyses.Dominators(f)
+	if len(c.dom.Order) < len(f.Blocks) {
+		return c.fault(f.Blocks[slices.IndexFunc(f.Blocks, func(b *Block) bool { return !c.dom.Reachable(b) })], nil, "cannot be reached")
+	}
+	for _, b := range c.dom.Preorder {
+		if fault := c.body(b); fault != nil {
+			return fault
 		}
 	}
 	for _, b := range f.Blocks {
-		for i, v := range b.Values {
-			problem := c.uses(dom, v, i)
-			if problem == "" {
-				problem = c.operands(v)
-			}
-			if problem != "" {
-				return c.fault(b, v, problem)
+		for _, phi := range b.Phis() {
+			if problem := c.examine(phi); problem != "" {
+				return c.fault(b, phi, problem)
 			}
 		}
 	}
 	return nil
 }
 
-func (c *verifier) fault(b *Block, v *Value, message string) *Fault {
+func (c *Verifier) fault(b *Block, v *Value, message string) *Fault {
 	return &Fault{Func: c.f.Symbol.Name, Block: b, Value: v, Message: message}
 }
 
-// layout checks the ids, and the order of a block's values.
-func (c *verifier) layout(b *Block) *Fault {
-	if int(b.ID) >= len(c.blocks) || c.blocks[b.ID].block != nil {
+func (c *Verifier) identity(b *Block) *Fault {
+	switch {
+	case int(b.ID) >= len(c.blocks) || c.blocks[b.ID].block != nil:
 		return c.fault(b, nil, "its id is out of range or used twice")
-	}
-	c.blocks[b.ID].block = b
-	if len(b.Values) == 0 {
+	case len(b.Values) == 0:
 		return c.fault(b, nil, "has no terminator")
 	}
+	c.blocks[b.ID].block = b
+	return nil
+}
+
+// body checks the values of b, but for the arguments of its phis.
+func (c *Verifier) body(b *Block) *Fault {
+	place, end := c.dom.Span(b)
+	marks, forms, last := c.values, commonForms(), len(b.Values)-1
 	for i, v := range b.Values {
-		switch {
-		case int(v.ID) >= len(c.values) || c.values[v.ID].value != nil:
+		if uint(v.ID) >= uint(len(marks)) || marks[v.ID].value != nil {
 			return c.fault(b, v, "its id is out of range or used twice")
-		case v.Block != b:
-			return c.fault(b, v, "names another block as its own")
-		case v.Op == Invalid || v.Op >= NumOps:
-			return c.fault(b, nil, fmt.Sprintf("v%d has no operation", v.ID))
-		case v.Op.Terminates() != (i == len(b.Values)-1):
-			return c.fault(b, v, "a block's last value, and no other, must be a terminator")
-		case (v.Op == Phi || v.Op == Param) && i > 0 && b.Values[i-1].Op != v.Op:
-			return c.fault(b, v, "is not at the head of its block")
-		case v.Op == Param && b != c.f.Blocks[0], v.Op == Phi && b == c.f.Blocks[0]:
-			return c.fault(b, v, "the entry block has the parameters, and no phis")
 		}
-		c.values[v.ID] = valueMarks{v, i}
+		// Most values pass one test with few branches in it. The rest are examined rule by rule.
+		form, count, sound := &forms[v.Op], len(v.Args), false
+		if count == int(form.arity) && count > 0 && v.Block == b && form.terminates == (i == last) {
+			x, y := v.Args[0], v.Args[count-1]
+			sound = reaches(marks, x, place) && reaches(marks, y, place) && form.admits(v, x.Type, y.Type)
+		}
+		if !sound {
+			if fault := c.placement(b, i); fault != nil {
+				return fault
+			}
+		}
+		marks[v.ID] = valueMarks{v, end}
 	}
 	return nil
 }
 
-func (c *verifier) holds(b *Block) bool {
+// reaches reports whether v dominates the place in the preorder to which the walk has come.
+func reaches(marks []valueMarks, v *Value, place int) bool {
+	return v != nil && uint(v.ID) < uint(len(marks)) && marks[v.ID].value == v && place < marks[v.ID].end
+}
+
+// placement checks that value i of b belongs there, and examines it unless it is a phi.
+func (c *Verifier) placement(b *Block, i int) *Fault {
+	switch v := b.Values[i]; {
+	case v.Block != b:
+		return c.fault(b, v, "names another block as its own")
+	case v.Op == Invalid || v.Op >= NumOps:
+		return c.fault(b, nil, fmt.Sprintf("v%d has no operation", v.ID))
+	case v.Op.Terminates() != (i == len(b.Values)-1):
+		return c.fault(b, v, "a block's last value, and no other, must be a terminator")
+	case (v.Op == Phi || v.Op == Param) && i > 0 && b.Values[i-1].Op != v.Op:
+		return c.fault(b, v, "is not at the head of its block")
+	case v.Op == Param && b != c.f.Blocks[0], v.Op == Phi && b == c.f.Blocks[0]:
+		return c.fault(b, v, "the entry block has the parameters, and no phis")
+	case v.Op != Phi:
+		if problem := c.examine(v); problem != "" {
+			return c.fault(b, v, problem)
+		}
+	}
+	return nil
+}
+
+func (c *Verifier) holds(b *Block) bool {
 	return b != nil && int(b.ID) < len(c.blocks) && c.blocks[b.ID].block == b
 }
 
@@ -160,7 +197,7 @@ func edgeHash(b *Block) uint64 {
 	return (h ^ h>>29) * h
 }
 
-func (c *verifier) successors(b *Block) *Fault {
+func (c *Verifier) successors(b *Block) *Fault {
 	want := 0
 	switch last := b.Terminator(); last.Op {
 	case Jump:
@@ -188,7 +225,7 @@ func (c *verifier) successors(b *Block) *Fault {
 	return nil
 }
 
-func (c *verifier) predecessors(b *Block) *Fault {
+func (c *Verifier) predecessors(b *Block) *Fault {
 	var sum uint64
 	for _, pred := range b.Preds {
 		if !c.holds(pred) || c.blocks[pred.ID].lastIn == b {
@@ -203,8 +240,8 @@ func (c *verifier) predecessors(b *Block) *Fault {
 	return nil
 }
 
-// uses checks that the arguments of v, which is at index in its block, are there when it needs them.
-func (c *verifier) uses(dom *DomTree, v *Value, index int) string {
+// examine checks that the arguments of v are there when it needs them, and then its operands.
+func (c *Verifier) examine(v *Value) string {
 	want := v.Op.Arity()
 	if v.Op == Phi {
 		want = len(v.Block.Preds)
@@ -213,23 +250,20 @@ func (c *verifier) uses(dom *DomTree, v *Value, index int) string {
 		return fmt.Sprintf("has %d arguments, not %d", len(v.Args), want)
 	}
 	for i, arg := range v.Args {
-		if arg == nil || int(arg.ID) >= len(c.values) || c.values[arg.ID].value != arg {
+		from := v.Block
+		if v.Op == Phi {
+			from = from.Preds[i]
+		}
+		switch place, _ := c.dom.Span(from); {
+		case reaches(c.values, arg, place) && (v.Op != Phi || c.dom.Dominates(arg.Block, from)):
+			if arg.Type == Void {
+				return fmt.Sprintf("uses v%d, which has no result", arg.ID)
+			}
+		case arg != nil && c.holds(arg.Block) && slices.Contains(arg.Block.Values, arg):
+			return fmt.Sprintf("uses v%d, whose definition does not dominate it", arg.ID)
+		default:
 			return fmt.Sprintf("argument %d is not in the function", i)
 		}
-		var available bool
-		switch {
-		case arg.Type == Void:
-			return fmt.Sprintf("uses v%d, which has no result", arg.ID)
-		case v.Op == Phi:
-			available = dom.Dominates(arg.Block, v.Block.Preds[i])
-		case arg.Block == v.Block:
-			available = c.values[arg.ID].index < index
-		default:
-			available = dom.Dominates(arg.Block, v.Block)
-		}
-		if !available {
-			return fmt.Sprintf("uses v%d, whose definition does not dominate it", arg.ID)
-		}
 	}
-	return ""
+	return c.operands(v)
 }

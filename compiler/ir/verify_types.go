@@ -3,6 +3,8 @@ package ir
 import (
 	"fmt"
 	"math"
+	"slices"
+	"sync"
 )
 
 // A typeSet holds a bit for each Type that an operand may have.
@@ -72,8 +74,54 @@ var typings = func() (table [NumOps]typing) {
 	return table
 }()
 
+// allowed returns the types that argument i may have.
+func (t *typing) allowed(i int, result, previous Type) typeSet {
+	switch allowed := t.args[min(i, 2)]; allowed {
+	case likeResult:
+		return 1 << result
+	case likePrevious:
+		return 1 << previous
+	default:
+		return allowed
+	}
+}
+
+// A commonForm is the typing of an operation on one or two arguments, worked
+// out for every type. Its zero value admits nothing.
+type commonForm struct {
+	arity      uint8
+	terminates bool
+	formatted  uint8         // whose type a Mem must have: none (0), the result's (1), the last argument's (2)
+	last       [8][8]typeSet // by the types of the result and of the first argument
+}
+
+// commonForms covers the operations of which particulars knows nothing, and loads and stores.
+var commonForms = sync.OnceValue(func() *[math.MaxUint8 + 1]commonForm {
+	forms := new([math.MaxUint8 + 1]commonForm)
+	for op := Move; !op.Checked(); op++ {
+		if op.Arity() < 1 || op.Arity() > 2 || slices.Contains([]Op{FConv, Bitcast, Copy, Zero, Switch}, op) {
+			continue
+		}
+		form, rule := &forms[op], &typings[op]
+		form.arity, form.terminates = uint8(op.Arity()), op.Terminates()
+		for result := range FLong + 1 {
+			for first := I32; first <= FLong; first++ {
+				if rule.result&(1<<result) != 0 && rule.allowed(0, result, first)&(1<<first) != 0 {
+					form.last[result][first] = rule.allowed(op.Arity()-1, result, first)
+				}
+			}
+		}
+	}
+	forms[Load].formatted, forms[Store].formatted = 1, 2
+	return forms
+})
+
+func (f *commonForm) admits(v *Value, first, last Type) bool {
+	return v.Type < 8 && f.last[v.Type][first&7]&(1<<(last&7)) != 0 && v.Mem.Type() == Type((uint(v.Type)<<8|uint(last)<<16)>>(8*f.formatted&31))
+}
+
 // operands checks the types and the other operands of v.
-func (c *verifier) operands(v *Value) string {
+func (c *Verifier) operands(v *Value) string {
 	if v.Op.Checked() && !c.checked {
 		return "belongs in a checked module"
 	}
@@ -85,14 +133,7 @@ func (c *verifier) operands(v *Value) string {
 		return c.call(v)
 	}
 	for i, arg := range v.Args {
-		allowed := rule.args[min(i, 2)]
-		switch allowed {
-		case likeResult:
-			allowed = 1 << v.Type
-		case likePrevious:
-			allowed = 1 << v.Args[i-1].Type
-		}
-		if allowed&(1<<arg.Type) == 0 {
+		if rule.allowed(i, v.Type, v.Args[max(i-1, 0)].Type)&(1<<arg.Type) == 0 {
 			return fmt.Sprintf("argument %d cannot be %s", i, arg.Type)
 		}
 	}
@@ -107,7 +148,7 @@ func unless(holds bool, problem string) string {
 }
 
 // particulars checks what the table of typings cannot say.
-func (c *verifier) particulars(v *Value) string {
+func (c *Verifier) particulars(v *Value) string {
 	switch v.Op {
 	case Const:
 		_, long := v.Aux.(*LongConst)
@@ -121,7 +162,7 @@ func (c *verifier) particulars(v *Value) string {
 		return unless(ok && int(slot.ID) < len(c.slots) && c.slots[slot.ID] == slot, "its slot is not in the function")
 	case SymbolAddr:
 		symbol, ok := v.Aux.(*Symbol)
-		return unless(ok && (c.foreign == nil || !c.foreign(symbol)), "its symbol is not in the module")
+		return unless(ok && !c.isForeign(symbol), "its symbol is not in the module")
 	case FConv:
 		return unless(v.Type != v.Args[0].Type, "converts to the same type")
 	case Bitcast:
@@ -147,7 +188,7 @@ func (c *verifier) particulars(v *Value) string {
 	return ""
 }
 
-func (c *verifier) call(v *Value) string {
+func (c *Verifier) call(v *Value) string {
 	sig, ok := v.Aux.(*Signature)
 	if !ok || len(v.Args) == 0 || v.Args[0].Type != Ptr {
 		return "needs a signature and a callee"

@@ -42,10 +42,9 @@ func (c *Context) replaceParams(leaves []*ir.Value) {
 		if v.Op == ir.Param && leaves[v.Int] != nil {
 			leaf := c.leaf(leaves[v.Int])
 			c.renewParam(i)
-			v.Become(ir.Move, leaf)
+			c.forward(v, leaf)
 		}
 	}
-	c.f.Sweep()
 }
 
 // renewParam puts a new value in the place of a parameter, so that the old one can become something else for all its uses.

@@ -29,7 +29,7 @@ func CombineBytes(c *Context, f *ir.Func) {
 	const tracedValues = 48
 	c.counts = scratch.Cleared(c.counts, f.NumValues())
 	t := byteTracer{epochs: c.counts, epoch: 1}
-	changed := c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
+	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
 		switch {
 		case hasEffect(v):
 			t.epoch++
@@ -39,14 +39,11 @@ func CombineBytes(c *Context, f *ir.Func) {
 			t.budget = tracedValues
 			if origins, ok := t.merge(v); ok {
 				if whole := t.assemble(b, origins, v.Type); whole != nil {
-					v.Become(ir.Move, whole)
+					c.forward(v, whole)
 				}
 			}
 		}
 	})
-	if changed {
-		f.Sweep()
-	}
 }
 
 // merge traces a sum of two values that have no byte in common.

@@ -15,7 +15,9 @@ func TidyBlocks(c *Context, f *ir.Func) {
 	for _, b := range f.Blocks {
 		c.decide(b)
 	}
-	f.RemoveUnreachable()
+	if c.changed {
+		f.RemoveUnreachable()
+	}
 	dom := c.dominators()
 	headers := make([]bool, f.NumBlocks())
 	for _, b := range dom.Order {
@@ -48,19 +50,16 @@ func TidyBlocks(c *Context, f *ir.Func) {
 // mergeBlocks finishes a pass that has removed edges.
 func (c *Context) mergeBlocks() {
 	c.flushLeaves()
-	c.f.RemoveUnreachable()
-	moved := false
+	removed := c.f.RemoveUnreachable()
 	for _, b := range c.f.Blocks {
 		if len(b.Preds) == 1 {
 			for _, phi := range b.Phis() {
-				phi.Op, moved = ir.Move, true
+				c.forward(phi, phi.Args[0])
 			}
 		}
 	}
-	c.f.MergeBlocks()
-	if moved {
-		c.f.Sweep()
-	}
+	c.changed = c.f.MergeBlocks() || removed || c.changed
+	c.sweep()
 }
 
 // decide makes b jump if its condition is constant, or if one way is never taken.
@@ -173,6 +172,7 @@ func (c *Context) tidySwitch(b *ir.Block) {
 			c.removePred(succ, b)
 		}
 	}
+	c.changed = c.changed || len(cases) < 2 || !slices.Equal(b.Succs, succs) || !slices.Equal(last.Aux.(*ir.Cases).List, cases)
 	b.Succs, last.Aux = succs, &ir.Cases{List: cases}
 	switch {
 	case len(cases) == 0:

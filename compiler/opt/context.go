@@ -6,11 +6,12 @@
 // functions may be optimised at once and the result is the same.
 //
 // The IR has no lists of uses. A pass replaces a value by making it a Move, and
-// sweeps the moves away when it ends. Constants and fixed addresses, the leaves,
+// the moves are swept away when it ends. Constants and fixed addresses, the leaves,
 // are kept once each at the head of the entry block, so that equal leaves are one value.
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
@@ -36,8 +37,12 @@ type Context struct {
 	indexed   bool        //
 	newLeaves []*ir.Value // not yet in the entry block
 	places    edgePlaces
-	workspace ssa.Workspace
-	arena     ir.Arena // of what passes add
+	littered  bool // f holds values that a sweep will take out
+	// A pass that makes values, forwards or discards them, or edits edges with the
+	// methods here need do no more. For any other edit it sets changed.
+	changed, moduleChanged bool
+	workspace              ssa.Workspace
+	arena                  ir.Arena // of what passes add
 
 	// Tables that serve one function after another.
 	counts      []int32
@@ -63,11 +68,48 @@ func Begin(contexts []*Context, m *ir.Module, options Options) {
 	}
 }
 
-// Run runs a pass on a function.
-func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) {
+// Run runs a pass on a function, and reports whether the function may have changed.
+func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) (changed bool) {
 	c.f, c.indexed, c.places, f.Arena = f, false, nil, &c.arena
+	c.changed, c.littered = false, false
+	values := f.NumValues()
 	pass(c, f)
 	c.flushLeaves()
+	c.sweep()
+	c.changed = c.changed || f.NumValues() != values
+	c.moduleChanged = c.moduleChanged || c.changed
+	return c.changed
+}
+
+// RunOnModule runs a pass on the module, and reports whether the module may have changed.
+func (c *Context) RunOnModule(pass func(*Context, *ir.Module)) (changed bool) {
+	symbols := len(c.module.Symbols)
+	c.moduleChanged = false
+	pass(c, c.module)
+	return c.moduleChanged || len(c.module.Symbols) != symbols
+}
+
+// Analyses returns those that the passes share, for the verifier to share too.
+func (c *Context) Analyses() *ir.Analyses { return &c.workspace.Analyses }
+
+// forward makes each use of v a use of by, at the next sweep.
+func (c *Context) forward(v, by *ir.Value) {
+	if cap(v.Args) == 0 {
+		v.Args = c.f.NewValues(1)
+	}
+	v.Become(ir.Move, by)
+	c.littered = true
+}
+
+// discard deletes v, which nothing uses, at the next sweep.
+func (c *Context) discard(v *ir.Value) { v.Op, c.littered = ir.Invalid, true }
+
+// sweep takes out the values that have been forwarded or discarded.
+func (c *Context) sweep() {
+	if c.littered {
+		c.f.Sweep()
+		c.changed, c.littered = true, false
+	}
 }
 
 // Restrain takes from a module what lowering assumed of the program: with
@@ -91,7 +133,7 @@ func Restrain(m *ir.Module, wraps, puns bool) {
 // Promote turns the variables of f into values.
 func Promote(c *Context, f *ir.Func) {
 	if !f.CallsSetjmp {
-		c.workspace.Promote(f, f.Slots, c.Construction)
+		c.changed = c.workspace.Promote(f, f.Slots, c.Construction)
 	}
 }
 
@@ -124,8 +166,10 @@ func (c *Context) leaf(like *ir.Value) *ir.Value {
 
 // flushLeaves puts the leaves that the pass has made into the function.
 func (c *Context) flushLeaves() {
-	c.f.AddLeaves(c.newLeaves...)
-	c.newLeaves = c.newLeaves[:0]
+	if len(c.newLeaves) > 0 {
+		c.f.AddLeaves(c.newLeaves...)
+		c.newLeaves = c.newLeaves[:0]
+	}
 }
 
 // constant returns the integer n, cut to the width of t, or a floating value with those bits.
@@ -213,15 +257,33 @@ func (b *builder) store(mem ir.Mem, address, value *ir.Value) *ir.Value {
 	return v
 }
 
-// rewrite calls visit on each value of the blocks in turn. What visit emits
-// goes before the value. It reports whether anything was emitted.
-func (c *Context) rewrite(blocks []*ir.Block, visit func(*builder, *ir.Value)) (emitted bool) {
+// rewrite calls visit on each value of the blocks in turn. What visit emits goes before the value.
+func (c *Context) rewrite(blocks []*ir.Block, visit func(*builder, *ir.Value)) {
+	c.rewriteOnly(nil, blocks, visit)
+}
+
+// An opSet is by ir.Op.
+type opSet [math.MaxUint8 + 1]bool
+
+func setOf(ops ...ir.Op) *opSet {
+	set := new(opSet)
+	for _, op := range ops {
+		set[op] = true
+	}
+	return set
+}
+
+// rewriteOnly is rewrite for the values with some operations, or for all if ops is nil.
+func (c *Context) rewriteOnly(ops *opSet, blocks []*ir.Block, visit func(*builder, *ir.Value)) {
 	build := &c.builder
 	build.Context = c
 	for _, b := range blocks {
 		copied := 0
 		build.out = build.out[:0]
 		for i, v := range b.Values {
+			if ops != nil && !ops[v.Op] {
+				continue
+			}
 			before := len(build.out)
 			build.at = v
 			visit(build, v)
@@ -231,8 +293,7 @@ func (c *Context) rewrite(blocks []*ir.Block, visit func(*builder, *ir.Value)) (
 			}
 		}
 		if len(build.out) > 0 {
-			b.Values, emitted = slices.Replace(b.Values, 0, copied, build.out...), true
+			c.f.Replace(b, 0, copied, build.out...)
 		}
 	}
-	return emitted
 }

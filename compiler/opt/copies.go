@@ -15,6 +15,7 @@ func PropagateCopies(c *Context, f *ir.Func) {
 	phis := c.values[:0]
 	for _, b := range c.dominators().Order {
 		phis = append(phis, b.Phis()...)
+		c.littered = c.littered || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Move })
 	}
 	c.values = phis
 	for range maxCopyRounds {
@@ -22,7 +23,7 @@ func PropagateCopies(c *Context, f *ir.Func) {
 		phis = slices.DeleteFunc(phis, func(phi *ir.Value) bool {
 			only := onlyArgument(phi)
 			if only != nil {
-				phi.Become(ir.Move, only)
+				c.forward(phi, only)
 			}
 			return only != nil
 		})
@@ -30,7 +31,6 @@ func PropagateCopies(c *Context, f *ir.Func) {
 			break
 		}
 	}
-	f.Sweep()
 }
 
 // onlyArgument returns the one value other than itself that a phi takes, or nil.

@@ -35,17 +35,21 @@ func RemoveDeadCode(c *Context, f *ir.Func) {
 		}
 	}
 	c.values = work
-	count := 0
+	count, slots := 0, len(f.Slots)
 	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
+		kept := 0
+		for _, v := range b.Values {
 			if v.Op == ir.SlotAddr && live[v.ID] {
 				usedSlots[v.Aux.(*ir.Slot).ID] = true
 			}
-			return !live[v.ID]
-		})
-		count += len(b.Values)
+			b.Values[kept] = v
+			kept += int(truth(live[v.ID]))
+		}
+		c.changed = c.changed || kept < len(b.Values)
+		b.Values, count = b.Values[:kept], count+kept
 	}
 	f.Slots = slices.DeleteFunc(f.Slots, func(slot *ir.Slot) bool { return !usedSlots[slot.ID] })
+	c.changed = c.changed || len(f.Slots) < slots
 	// Ids stay as they are, for those who compare passes, until the tables that they index grow wasteful.
 	switch {
 	case count > largeFunction && 8*f.NumValues() > 9*count:

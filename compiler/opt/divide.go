@@ -6,13 +6,14 @@ import (
 	"github.com/diffcc/diffcc/compiler/ir"
 )
 
+var divisions = setOf(ir.SDiv, ir.UDiv, ir.SRem, ir.URem)
+
 // ExpandDivisions replaces division by a constant with a multiplication by its
 // reciprocal, scaled and rounded up (Granlund and Montgomery, "Division by
 // Invariant Integers using Multiplication").
 func ExpandDivisions(c *Context, f *ir.Func) {
-	changed := false
-	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
-		if !v.Op.Traps() || v.Args[1].Op != ir.Const || v.Args[1].Int == 0 {
+	c.rewriteOnly(divisions, f.Blocks, func(b *builder, v *ir.Value) {
+		if v.Args[1].Op != ir.Const || v.Args[1].Int == 0 {
 			return
 		}
 		x, divisor := v.Args[0], v.Args[1].Int
@@ -25,12 +26,8 @@ func ExpandDivisions(c *Context, f *ir.Func) {
 		if v.Op == ir.SRem || v.Op == ir.URem {
 			result = b.emit(ir.Sub, v.Type, x, b.apply(ir.Mul, result, divisor))
 		}
-		v.Become(ir.Move, result)
-		changed = true
+		c.forward(v, result)
 	})
-	if changed {
-		f.Sweep()
-	}
 }
 
 // reciprocal returns 2^power/d rounded up, which must fit, and d times what the

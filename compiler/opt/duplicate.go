@@ -37,7 +37,7 @@ func (d *duplicator) duplicate(region []*ir.Block, pred, wanted *ir.Block) *ir.B
 	head.Preds, headCopy.Preds[0] = preds, pred
 	for i, phi := range phis {
 		phi.Args = args[i]
-		d.value(phi).Become(ir.Move, phi.Args[entry])
+		d.forward(d.value(phi), phi.Args[entry])
 	}
 	d.removePred(head, pred)
 	d.replaceSucc(pred, head, headCopy)

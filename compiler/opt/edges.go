@@ -43,7 +43,7 @@ func (c *Context) put(list *[]*ir.Block, i int, b *ir.Block) {
 	if i == len(*list) {
 		*list = append(*list, b)
 	}
-	(*list)[i] = b
+	(*list)[i], c.changed = b, true
 	if c.places != nil && len(*list) > shortList {
 		c.places[edgeEnd{list, b}] = i
 	}
@@ -99,7 +99,7 @@ func (c *Context) jumpTo(b, kept *ir.Block) {
 			c.removePred(succ, b)
 		}
 	}
-	b.Succs = append(b.Succs[:0], kept)
+	b.Succs, c.changed = append(b.Succs[:0], kept), true
 	b.Terminator().Become(ir.Jump)
 }
 
@@ -107,14 +107,14 @@ func (c *Context) jumpTo(b, kept *ir.Block) {
 func (c *Context) newJump(target *ir.Block) *ir.Block {
 	b := c.f.NewBlock()
 	b.Append(c.f.NewValue(ir.Jump, ir.Void, target.Values[0].Pos))
-	b.Succs = []*ir.Block{target}
+	b.Succs = append(b.Succs, target)
 	return b
 }
 
 // splitEdge puts a new block on an edge.
 func (c *Context) splitEdge(from, to *ir.Block) *ir.Block {
 	middle := c.newJump(to)
-	middle.Preds = []*ir.Block{from}
+	middle.Preds = append(middle.Preds, from)
 	c.replaceSucc(from, to, middle)
 	c.replacePred(to, from, middle)
 	return middle
@@ -126,7 +126,7 @@ func (c *Context) funnel(b *ir.Block, preds []*ir.Block) *ir.Block {
 		return c.splitEdge(preds[0], b)
 	}
 	middle := c.newJump(b)
-	middle.Preds = preds
+	middle.Preds = append(middle.Preds, preds...)
 	for _, phi := range b.Phis() {
 		merged := middle.InsertAtEnd(c.f.NewValue(ir.Phi, phi.Type, phi.Pos))
 		for _, pred := range preds {

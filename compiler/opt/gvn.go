@@ -9,7 +9,6 @@ func NumberValues(c *Context, f *ir.Func) {
 	}
 	dom := c.dominators()
 	c.expressions.reset(f.NumValues() / 4)
-	moved := false
 	for _, b := range dom.Preorder {
 		for _, v := range b.Values {
 			if v.Op != ir.Phi && (!v.Op.Pure() || v.Op == ir.Move) {
@@ -21,12 +20,8 @@ func NumberValues(c *Context, f *ir.Func) {
 				*place = v
 			} else {
 				(*place).Flags &= v.Flags
-				v.Become(ir.Move, *place)
-				moved = true
+				c.forward(v, *place)
 			}
 		}
-	}
-	if moved {
-		f.Sweep()
 	}
 }

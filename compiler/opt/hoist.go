@@ -12,12 +12,11 @@ const hoistingReach = 12
 // HoistCommonCode does before a branch what both its arms start by doing. The
 // code shrinks, and what is left of the arms may be small enough to convert.
 func HoistCommonCode(c *Context, f *ir.Func) {
-	moved := false
 	for _, b := range f.Blocks {
 		if b.Terminator().Op != ir.Branch || len(b.Succs[0].Preds) != 1 || len(b.Succs[1].Preds) != 1 || f.CallsSetjmp {
 			continue
 		}
-		arm, others := b.Succs[0], opening(b.Succs[1])
+		arm, others, moved := b.Succs[0], opening(b.Succs[1]), false
 		for _, v := range opening(arm) {
 			v.SkipMoves()
 			if v.Op == ir.Move || v.Op == ir.Phi || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Block == arm }) {
@@ -27,16 +26,13 @@ func HoistCommonCode(c *Context, f *ir.Func) {
 				w.SkipMoves()
 				return alike(v, w) && slices.Equal(v.Args, w.Args)
 			}); i >= 0 {
-				others[i].Become(ir.Move, b.InsertAtEnd(v))
+				c.forward(others[i], b.InsertAtEnd(v))
 				moved = true
 			}
 		}
 		if moved {
 			arm.Values = slices.DeleteFunc(arm.Values, func(v *ir.Value) bool { return v.Block != arm })
 		}
-	}
-	if moved {
-		f.Sweep()
 	}
 }
 

@@ -61,7 +61,6 @@ func ReduceStrength(c *Context, f *ir.Func) {
 			r.reduce(own[loop.Index], func(b *ir.Block) bool { return dom.Dominates(b, latch) })
 		}
 	}
-	f.Sweep()
 }
 
 func (r *reducer) invariant(v *ir.Value) bool { return !r.loop.Contains(v.Block) }
@@ -97,14 +96,14 @@ func (r *reducer) reduce(blocks []*ir.Block, runsEachRound func(*ir.Block) bool)
 		}
 	}
 	for _, pair := range replaced {
-		pair.original.Become(ir.Move, pair.copy)
+		r.forward(pair.original, pair.copy)
 	}
 	var narrowed []*ir.Value
 	for _, c := range counters {
 		if c.wide != nil {
 			c.next.Become(ir.Trunc, c.wide.Args[backEdge])
 			low := r.f.NewValue(ir.Trunc, ir.I32, c.phi.Pos, c.wide)
-			c.phi.Become(ir.Move, low)
+			r.forward(c.phi, low)
 			narrowed = append(narrowed, low)
 		}
 	}

@@ -194,7 +194,7 @@ func (in *inliner) expandAll(calls []*ir.Value, body func(call *ir.Value) *ir.Fu
 	}
 	if len(calls) > 0 {
 		in.f.RemoveUnreachable()
-		in.f.Sweep()
+		in.sweep()
 		in.mergeBlocks()
 	}
 }
@@ -223,7 +223,7 @@ func (in *inliner) expand(call *ir.Value, blocks []*ir.Block) {
 	before.AddSucc(blocks[0])
 	for _, v := range blocks[0].Values {
 		if v.Op == ir.Param {
-			v.Become(ir.Move, call.Args[1+v.Int])
+			in.forward(v, call.Args[1+v.Int])
 		}
 	}
 	var results []*ir.Value
@@ -235,7 +235,7 @@ func (in *inliner) expand(call *ir.Value, blocks []*ir.Block) {
 		}
 	}
 	if call.Type == ir.Void {
-		call.Op = ir.Invalid
+		in.discard(call)
 	} else {
 		call.Become(ir.Phi, results...)
 	}

@@ -30,11 +30,12 @@ var expansions = map[string]expansion{
 	"fabsf":   {ir.F32, []ir.Type{ir.F32}, expandFabs},
 }
 
+var callsOnly = setOf(ir.Call)
+
 // ExpandLibraryCalls replaces calls to the simplest functions of the C library by what they do.
 func ExpandLibraryCalls(c *Context, f *ir.Func) {
-	changed := false
 	var roots []*ir.Value
-	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
+	c.rewriteOnly(callsOnly, f.Blocks, func(b *builder, v *ir.Value) {
 		callee := calleeOf(v)
 		if callee == nil || callee.Defined() {
 			return
@@ -48,13 +49,10 @@ func ExpandLibraryCalls(c *Context, f *ir.Func) {
 		}
 		v.SkipMoves()
 		if result := e.expand(b, v.Args[1:]); result != nil {
-			v.Become(ir.Move, result)
-			changed = true
+			c.forward(v, result)
 		}
 	})
-	if changed {
-		f.Sweep()
-	}
+	c.sweep()
 	c.expandSquareRoots(roots)
 }
 
@@ -120,8 +118,8 @@ func expandFabs(b *builder, args []*ir.Value) *ir.Value {
 }
 
 // expandSquareRoots calls the library only for a negative number, which must set errno.
-func (c *Context) expandSquareRoots(calls []*ir.Value) {
-	for _, call := range slices.Backward(calls) {
+func (c *Context) expandSquareRoots(roots []*ir.Value) {
+	for _, call := range slices.Backward(roots) {
 		before, x := call.Block, call.Args[1]
 		zero := c.constant(x.Type, 0)
 		after := c.splitBefore(call)

@@ -87,6 +87,7 @@ func (h *hoister) hoist(b, target *ir.Block) {
 			!speculable(v) && (!v.Op.Traps() || !certain) && !h.loadMayMove(v, certain) {
 			return false
 		}
+		h.changed = true
 		if target.InsertAtEnd(v); !certain {
 			v.Flags &^= ir.Signed
 		}

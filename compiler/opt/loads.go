@@ -26,7 +26,6 @@ type loadRemover struct {
 	blocked *ir.Block // the predecessor of the load's block through which the search failed
 	// inserted holds the values that will go before each value.
 	inserted map[*ir.Value][]*ir.Value
-	removed  bool
 }
 
 // RemoveLoads replaces a load by the value that was stored or loaded before on
@@ -55,9 +54,6 @@ func RemoveLoads(c *Context, f *ir.Func) {
 	if len(r.inserted) > 0 {
 		c.rewrite(f.Blocks, func(b *builder, v *ir.Value) { b.out = append(b.out, r.inserted[v]...) })
 	}
-	if r.removed {
-		f.Sweep()
-	}
 }
 
 func (r *loadRemover) remove(load *access, earlier []access, certain bool) {
@@ -76,8 +72,7 @@ func (r *loadRemover) remove(load *access, earlier []access, certain bool) {
 		found = try(preheader(loop))
 	}
 	if found {
-		r.load.Become(ir.Move, r.valueOf(&start, b, r.load))
-		r.removed = true
+		r.forward(r.load, r.valueOf(&start, b, r.load))
 	}
 }
 

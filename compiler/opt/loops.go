@@ -11,16 +11,19 @@ func (c *Context) loopsWithPreheaders() (*ir.DomTree, *ir.LoopNest) {
 		if loop.Irreducible {
 			continue
 		}
-		var entries []*ir.Block
+		var room [4]*ir.Block
+		entries := room[:0]
 		for _, pred := range loop.Header.Preds {
 			if !loop.Contains(pred) {
 				entries = append(entries, pred)
 			}
 		}
 		if len(entries) > 1 || len(entries[0].Succs) > 1 {
-			entries = []*ir.Block{c.funnel(loop.Header, entries)}
+			entries[0] = c.funnel(loop.Header, entries)
 		}
-		c.swapPreds(loop.Header, entryEdge, c.predIndex(loop.Header, entries[0]))
+		if entry := c.predIndex(loop.Header, entries[0]); entry != entryEdge {
+			c.swapPreds(loop.Header, entryEdge, entry)
+		}
 	}
 	if len(c.f.Blocks) > blocks {
 		return c.workspace.Loops(c.f)

@@ -6,13 +6,12 @@ import "github.com/diffcc/diffcc/compiler/ir"
 // with constants, or with the bytes of one integer in either order.
 func MergeStores(c *Context, f *ir.Func) {
 	var run []*ir.Value // stores with no other access between them
-	merged := false
 	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
 		if v.Op == ir.Store && !v.Has(ir.Volatile) && v.Args[1].Type == ir.I32 {
 			run = append(run, v)
 			for count := min(len(run), 8); count > 1; count-- {
 				if mergeStores(b, run[len(run)-count:]) {
-					run, merged = append(run[:len(run)-count], v), true
+					run = append(run[:len(run)-count], v)
 					break
 				}
 			}
@@ -20,9 +19,6 @@ func MergeStores(c *Context, f *ir.Func) {
 			run = run[:0]
 		}
 	})
-	if merged {
-		f.Sweep()
-	}
 }
 
 // storedBytes returns the integer whose bytes a store takes, and the first of them.
@@ -80,7 +76,7 @@ func mergeStores(b *builder, stores []*ir.Value) bool {
 		return false
 	}
 	for _, store := range stores[:len(stores)-1] {
-		store.Op = ir.Invalid
+		b.discard(store)
 	}
 	last.Become(ir.Store, b.offset(base, start), value)
 	last.Mem = mem

@@ -31,25 +31,20 @@ type lesson struct {
 func UseRanges(c *Context, f *ir.Func) {
 	c.flags, c.ranges = scratch.Cleared(c.flags, f.NumValues()), scratch.Cleared(c.ranges, f.NumValues())
 	r := ranger{Context: c, dom: c.dominators(), visited: c.flags, relations: map[[2]*ir.Value]orderings{}}
-	moved := false
 	for _, b := range r.dom.Preorder {
 		r.enter(b)
 		for _, v := range b.Values {
 			if v.Op == ir.Branch {
 				if outcome := r.test(r.relationOf(v.Args[0].Source())); outcome.known {
-					v.Args[0] = c.constant(ir.I32, outcome.value)
+					v.Args[0], c.changed = c.constant(ir.I32, outcome.value), true
 				}
 			} else if v.Op != ir.Const && (v.Type.IsInt() || v.Type == ir.Ptr) {
 				v.SkipMoves()
 				r.ranges[v.ID], r.visited[v.ID] = r.compute(v, 0), true
 				r.cheapen(v)
-				moved = moved || v.Op == ir.Move
 			}
 		}
 		r.passOutcome(b)
-	}
-	if moved {
-		f.Sweep()
 	}
 }
 
@@ -62,7 +57,7 @@ func (r *ranger) passOutcome(b *ir.Block) {
 		}
 		for _, phi := range succ.Phis() {
 			if arg := &phi.Args[r.predIndex(succ, b)]; *arg == last.Args[0] {
-				*arg = r.constant(ir.I32, int64(1-i))
+				*arg, r.changed = r.constant(ir.I32, int64(1-i)), true
 			}
 		}
 	}
@@ -257,22 +252,22 @@ func (r *ranger) phiRange(phi *ir.Value) interval {
 
 func (r *ranger) cheapen(v *ir.Value) {
 	if own := r.ranges[v.ID]; own.low == own.high && v.Op.Pure() {
-		v.Become(ir.Move, r.constant(v.Type, own.low))
+		r.forward(v, r.constant(v.Type, own.low))
 		return
 	}
 	operand := func(i int) interval { return r.rangeOf(v.Args[i], 1) }
 	switch v.Op {
 	case ir.SDiv, ir.SRem:
 		if operand(0).low >= 0 && operand(1).low >= 0 {
-			v.Op += ir.UDiv - ir.SDiv
+			v.Op, r.changed = v.Op+ir.UDiv-ir.SDiv, true
 		}
 	case ir.SExt8, ir.SExt16:
 		if operand(0).within(narrowRange(v.Op)) {
-			v.Become(ir.Move, v.Args[0])
+			r.forward(v, v.Args[0])
 		}
 	case ir.And:
 		if mask := v.Args[1]; mask.Op == ir.Const && mask.Int&(mask.Int+1) == 0 && operand(0).within(interval{0, mask.Int}) {
-			v.Become(ir.Move, v.Args[0])
+			r.forward(v, v.Args[0])
 		}
 	}
 }

@@ -146,7 +146,7 @@ func (p *propagator) take(b *ir.Block, succ int) {
 }
 
 func (p *propagator) apply() {
-	decided, moved := false, false
+	decided := false
 	for _, b := range p.blocks {
 		if last := b.Terminator(); p.cells[last.ID].state == fixed {
 			p.jumpTo(b, b.Succs[successorFor(last, int64(p.cells[last.ID].bits.Lo))])
@@ -159,14 +159,11 @@ func (p *propagator) apply() {
 	for _, b := range p.blocks {
 		for _, v := range b.Values {
 			if found := p.cells[v.ID]; found.state == fixed && v.Op != ir.Const && v.Type != ir.Void {
-				v.Become(ir.Move, p.constantOf(v.Type, found.bits))
-				moved = true
+				p.forward(v, p.constantOf(v.Type, found.bits))
 			}
 		}
 	}
-	if moved {
-		p.f.Sweep()
-	}
+	p.sweep()
 	if decided {
 		p.mergeBlocks()
 	}

@@ -26,6 +26,7 @@ func Simplify(c *Context, f *ir.Func) {
 	c.rewrite(s.dom.Order, func(b *builder, v *ir.Value) {
 		s.builder = b
 		if v.Op == ir.Move {
+			c.littered = true
 			return
 		}
 		v.SkipMoves()
@@ -38,7 +39,6 @@ func Simplify(c *Context, f *ir.Func) {
 		}
 	})
 	c.counts = s.counted
-	f.Sweep()
 }
 
 // simplify returns what should stand for v, which may be v, changed or not.
@@ -55,7 +55,7 @@ func (s *simplifier) simplify(v *ir.Value) *ir.Value {
 				return s.constantOf(v.Type, result)
 			}
 		case v.Op.Commutes():
-			v.Args[0], v.Args[1] = y, x
+			v.Args[0], v.Args[1], s.changed = y, x, true
 		}
 	}
 	if s.depth < maxRewriteDepth && len(v.Args) > 0 {
@@ -92,10 +92,7 @@ func (s *simplifier) replace(v, by *ir.Value) {
 		s.countUse(by, s.counted[v.ID])
 	}
 	s.release(v, 2)
-	if cap(v.Args) == 0 {
-		v.Args = s.f.NewValues(1)
-	}
-	v.Become(ir.Move, by)
+	s.forward(v, by)
 }
 
 // release takes back the uses that v makes, and to some depth those of the values that die with it.
@@ -126,7 +123,7 @@ func (s *simplifier) setArgument(v *ir.Value, i int, arg *ir.Value) {
 }
 
 func (s *simplifier) fired(rule string) {
-	if s.RuleFired != nil {
+	if s.changed = true; s.RuleFired != nil {
 		s.RuleFired(rule)
 	}
 }

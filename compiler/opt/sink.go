@@ -7,6 +7,8 @@ import (
 	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
+var choices = setOf(ir.Branch, ir.Select)
+
 // Sink readies a function for instruction selection. A computation that only
 // one way out of its block needs moves there. A comparison is repeated where it
 // is tested, so that it need not wait in a register. A counter advances as late as
@@ -16,10 +18,7 @@ func Sink(c *Context, f *ir.Func) {
 		return
 	}
 	dom, nest := c.loopsWithPreheaders()
-	c.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
-		if v.Op != ir.Branch && v.Op != ir.Select {
-			return
-		}
+	c.rewriteOnly(choices, f.Blocks, func(b *builder, v *ir.Value) {
 		test := v.Args[0]
 		if test.Op.Compares() && test.Block != v.Block && (nest.Of(test.Block) == nest.Of(v.Block) || test.Args[1].Op == ir.Const) {
 			v.Args[0] = b.emit(test.Op, ir.I32, test.Args...)
@@ -29,7 +28,7 @@ func Sink(c *Context, f *ir.Func) {
 	c.sinkIntoSuccessors(dom, nest)
 	for _, loop := range nest.Loops {
 		if latch := soleLatch(loop); latch != nil {
-			delayCounters(loop.Header, latch)
+			c.delayCounters(loop.Header, latch)
 		}
 	}
 }
@@ -57,14 +56,14 @@ func (c *Context) sinkIntoSuccessors(dom *ir.DomTree, nest *ir.LoopNest) {
 	for _, b := range slices.Backward(dom.Order) {
 		for _, v := range slices.Backward(b.Values[len(b.Phis()):]) {
 			if v.Op.Pure() && !used[v.ID] {
-				v.Op = ir.Invalid
+				v.Op, c.changed = ir.Invalid, true
 				continue
 			}
 			if v.Op.Pure() && !v.IsLeaf() && len(b.Succs) == 2 {
 				for _, succ := range b.Succs {
 					start, end := dom.Span(succ)
 					if len(succ.Preds) == 1 && nest.Of(succ) == nest.Of(b) && places[v.ID].within(interval{int64(start), int64(end - 1)}) {
-						v.Block, arrivals[succ.ID] = succ, append(arrivals[succ.ID], v)
+						v.Block, arrivals[succ.ID], c.changed = succ, append(arrivals[succ.ID], v), true
 					}
 				}
 			}
@@ -125,6 +124,7 @@ func (c *Context) rebaseOnCounters(dom *ir.DomTree) {
 		if len(v.Args) == 0 || below(v, 0) == nil {
 			return
 		}
+		c.changed = true
 		if next := below(v, 0); v.Op == ir.PtrAdd {
 			v.Become(ir.PtrAdd, next, c.constant(ir.I64, v.Args[1].Int-next.Args[1].Int))
 		} else {
@@ -134,7 +134,7 @@ func (c *Context) rebaseOnCounters(dom *ir.DomTree) {
 }
 
 // delayCounters moves each addition to a phi of the header down to its first use in the latch.
-func delayCounters(header, latch *ir.Block) {
+func (c *Context) delayCounters(header, latch *ir.Block) {
 	const mostDelayed = 8
 	delayed := 0
 	for _, phi := range header.Phis() {
@@ -145,7 +145,7 @@ func delayCounters(header, latch *ir.Block) {
 		delayed++
 		values := latch.Values
 		for i := slices.Index(values, next); i+2 < len(values) && !slices.Contains(values[i+1].Args, next); i++ {
-			values[i], values[i+1] = values[i+1], next
+			values[i], values[i+1], c.changed = values[i+1], next, true
 		}
 	}
 }

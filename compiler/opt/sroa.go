@@ -25,6 +25,8 @@ func (p *piece) end() int64 { return p.offset + p.mem.Size() }
 // A partition gives the piece that holds each byte of a slot. It is nil if the slot cannot be split.
 type partition []*piece
 
+var bulkAccesses, scalarAccesses = setOf(ir.Copy, ir.Zero), setOf(ir.Load, ir.Store)
+
 type splitter struct {
 	*Context
 	partitions []partition // by SlotID
@@ -53,18 +55,19 @@ func SplitAggregates(c *Context, f *ir.Func) {
 	s.sharePieces()
 	s.fillGaps()
 	if len(s.bulk) > 0 {
-		c.rewrite(f.Blocks, s.expandBulk)
+		c.rewriteOnly(bulkAccesses, f.Blocks, s.expandBulk)
 	}
-	c.rewrite(f.Blocks, s.redirect)
+	c.rewriteOnly(scalarAccesses, f.Blocks, s.redirect)
 	c.promote(s.made)
 }
 
 // promote turns slots that a pass has made into values, and sweeps.
 func (c *Context) promote(slots []*ir.Slot) {
 	c.flushLeaves()
-	c.f.Sweep()
-	c.workspace.Promote(c.f, slots, ssa.Pruned)
-	c.indexed = false
+	c.sweep()
+	if c.workspace.Promote(c.f, slots, ssa.Pruned) {
+		c.indexed, c.changed = false, true
+	}
 }
 
 // slotAt returns the slot that an address lies in at a constant offset, if that slot may be split.
@@ -200,7 +203,7 @@ func (s *splitter) fillGaps() {
 
 // expandBulk makes loads and stores of a Copy or Zero, none of which straddles two pieces.
 func (s *splitter) expandBulk(b *builder, v *ir.Value) {
-	if v.Op != ir.Copy && v.Op != ir.Zero || !slices.ContainsFunc(v.Args, func(address *ir.Value) bool {
+	if !slices.ContainsFunc(v.Args, func(address *ir.Value) bool {
 		slot, _ := s.slotAt(address)
 		return slot != nil
 	}) {
@@ -228,14 +231,11 @@ func (s *splitter) expandBulk(b *builder, v *ir.Value) {
 		b.store(mem, at(v.Args[0], done), value)
 		done += size
 	}
-	v.Op = ir.Invalid
+	s.discard(v)
 }
 
 // redirect makes a load or store use the variable of its piece.
 func (s *splitter) redirect(b *builder, v *ir.Value) {
-	if v.Op != ir.Load && v.Op != ir.Store {
-		return
-	}
 	slot, offset := s.slotAt(v.Args[0])
 	if slot == nil {
 		return
@@ -250,7 +250,7 @@ func (s *splitter) redirect(b *builder, v *ir.Value) {
 	case v.Mem == p.mem:
 		v.Args[0] = address
 	case v.Op == ir.Load:
-		v.Become(ir.Move, b.extract(b.load(p.mem, address), offset-p.offset, v.Mem))
+		s.forward(v, b.extract(b.load(p.mem, address), offset-p.offset, v.Mem))
 	case v.Mem.Size() == p.mem.Size():
 		v.Mem, v.Args[0], v.Args[1] = p.mem, address, b.reinterpret(v.Args[1], p.mem.Type())
 	default:

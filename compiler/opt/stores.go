@@ -18,7 +18,6 @@ func RemoveStores(c *Context, f *ir.Func) {
 	}
 	dom := c.dominators()
 	r := storeRemover{memory: c.analyseMemory(dom.Order), dom: dom, seen: make([]int32, f.NumBlocks())}
-	removed := false
 	for _, b := range dom.Order {
 		accesses := r.of(b)
 		for i := range accesses {
@@ -30,12 +29,10 @@ func RemoveStores(c *Context, f *ir.Func) {
 			r.budget = searchBudget
 			unread := a.at.root.Op == ir.SlotAddr && !r.slots[a.at.root.Aux.(*ir.Slot).ID].read
 			if unread || r.changesNothing(a, accesses[:i]) || r.isDead(&a.at, b, accesses[i+1:]) {
-				a.value.Op, a.op, a.writes, removed = ir.Invalid, ir.Invalid, false, true
+				c.discard(a.value)
+				a.op, a.writes = ir.Invalid, false
 			}
 		}
-	}
-	if removed {
-		f.Sweep()
 	}
 }
 

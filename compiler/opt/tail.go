@@ -133,8 +133,8 @@ func (c *Context) loopBack(tails []tailCall, combine ir.Op) {
 	for _, tail := range tails {
 		b := tail.call.Block
 		// The chain after the call works on what has gathered, in place of the result.
-		if tail.call.Op = ir.Invalid; gathered != nil {
-			tail.call.Become(ir.Move, gathered)
+		if c.discard(tail.call); gathered != nil {
+			c.forward(tail.call, gathered)
 			gathered.Args = append(gathered.Args, cmp.Or(tail.sum, gathered))
 		}
 		for _, v := range b.Values[slices.Index(b.Values, tail.call):] {
@@ -148,5 +148,4 @@ func (c *Context) loopBack(tails []tailCall, combine ir.Op) {
 			exit.Args[0] = b.InsertAtEnd(f.NewValue(combine, gathered.Type, exit.Pos, gathered, exit.Args[0]))
 		}
 	}
-	f.Sweep()
 }

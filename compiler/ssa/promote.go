@@ -61,9 +61,10 @@ type promoter struct {
 }
 
 // Promote promotes those of the candidates that can be, and removes them from the function.
-func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) {
+// It reports whether there were any.
+func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Construction) bool {
 	if len(candidates) == 0 {
-		return
+		return false
 	}
 	w.variables, w.visits = scratch.Cleared(w.variables, f.NumSlots()), w.visits[:0]
 	p := promoter{Workspace: w, f: f}
@@ -73,7 +74,7 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	p.rejectUnfit()
 	promoted := func(slot *ir.Slot) bool { return p.variables[slot.ID].promoted }
 	if !slices.ContainsFunc(candidates, promoted) {
-		return
+		return false
 	}
 	p.dom, p.phis = w.Dominators(f), scratch.Cleared(w.phis, f.NumBlocks())
 	if construction == Naive {
@@ -84,6 +85,7 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	p.rename()
 	f.Slots = slices.DeleteFunc(f.Slots, promoted)
 	f.Sweep()
+	return true
 }
 
 // variableAt returns the promoted variable whose address is v, or nil.
@@ -130,7 +132,7 @@ func (x *variable) admit(access *ir.Value) bool {
 
 func (p *promoter) addPhi(slot *ir.Slot, b *ir.Block) {
 	phi := p.f.NewValue(ir.Phi, p.variables[slot.ID].stored.Type(), b.Values[0].Pos)
-	phi.Args, phi.Aux = make([]*ir.Value, len(b.Preds)), slot
+	phi.Args, phi.Aux = p.f.NewValues(len(b.Preds)), slot
 	p.phis[b.ID] = append(p.phis[b.ID], phi)
 }
 
