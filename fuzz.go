@@ -26,14 +26,21 @@ const fuzzShrinkTime = 4 * time.Second
 // CheckChoices generates the program that a fuzzer's bytes choose, and judges it as a campaign would. The error
 // for a bug shows the shrunk C.
 func CheckChoices(ctx context.Context, judge *oracle.Oracle, choices []byte) error {
-	generated, err := gen.Generate(gen.FromBytes(choices), gen.Options{Features: gen.AllFeatures, Model: judge.Model()})
+	generated, err := gen.Generate(gen.FromBytes(choices), gen.Options{Features: gen.AllFeatures, Model: judge.Model(), Hasty: true})
 	if err != nil {
 		return nil // discarded, as in a campaign
 	}
 	examination := examinationOf(generated)
 	seed := fnv.New64a()
 	_, _ = seed.Write(choices)
-	verdict, err := judge.JudgeWith(ctx, examination, drawSetups(judge, examination.Program, seed.Sum64()))
+	setups := drawSetups(judge, examination.Program, seed.Sum64())
+	if suspected, err := judge.Screen(ctx, examination, setups); len(suspected) == 0 {
+		return err
+	}
+	if examination, err = confirm(ctx, judge, examination); err != nil {
+		return ctx.Err() // discarded too
+	}
+	verdict, err := judge.JudgeWith(ctx, examination, setups)
 	if err != nil || len(verdict.Symptoms) == 0 {
 		return err
 	}

@@ -28,6 +28,11 @@ type screening struct {
 	Error       string // a broken machine
 }
 
+func (s *screening) discard(cause error) {
+	s.Discarded++
+	s.Problem = cause.Error()
+}
+
 // screen builds and runs the programs of a seed once. With onlyMake it returns each as a suspect instead.
 func (s *screener) screen(ctx context.Context, seed uint64, onlyMake bool) (result screening, err error) {
 	for _, made := range s.make(seed, &result) {
@@ -37,12 +42,16 @@ func (s *screener) screen(ctx context.Context, seed uint64, onlyMake bool) (resu
 				return result, err
 			}
 		}
-		result.SourceBytes += len(made.Program.Text)
 		if onlyMake || len(symptoms) > 0 {
+			if _, err := confirm(ctx, s.judge, made.Examination); err != nil {
+				result.discard(err)
+				continue
+			}
 			result.Suspects = append(result.Suspects, suspect{made.Program, made.origin, symptoms})
 		}
+		result.SourceBytes += len(made.Program.Text)
 	}
-	return result, nil
+	return result, ctx.Err()
 }
 
 type workerRequest struct {

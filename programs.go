@@ -1,6 +1,7 @@
 package diffcc
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -65,16 +66,14 @@ func variantsOf(parent Program, judge *oracle.Oracle, features gen.Features) (*g
 func (s *screener) make(seed uint64, result *screening) (samples []sample) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result.Discarded++
-			result.Problem = fmt.Sprintf("internal error in the generator: %v\n%s", cause, debug.Stack())
+			result.discard(fmt.Errorf("internal error in the generator: %v\n%s", cause, debug.Stack()))
 		}
 	}()
 	origin := corpus.Generator{Version: s.version, Seed: seed, Size: s.Size, Features: s.Features.String()}
 	like := Program{Name: gen.FileName}
 	keep := func(program *gen.Program, err error) {
 		if err != nil {
-			result.Discarded++
-			result.Problem = err.Error()
+			result.discard(err)
 			return
 		}
 		result.Discarded += program.Discarded
@@ -95,7 +94,7 @@ func (s *screener) make(seed uint64, result *screening) (samples []sample) {
 		return samples
 	}
 
-	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model()}
+	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model(), Hasty: true}
 	keep(gen.Generate(gen.FromSeed(seed), options))
 	switch remainder := seed % extraEvery; {
 	case remainder == splitRemainder && s.Split:
@@ -109,12 +108,25 @@ func (s *screener) make(seed uint64, result *screening) (samples []sample) {
 	return samples
 }
 
-// examinationOf spares a second analysis and run of a program that the generator has just checked.
+// confirm examines a program that was generated in haste, before anything is held against a compiler.
+func confirm(ctx context.Context, judge *oracle.Oracle, hasty *oracle.Examination) (*oracle.Examination, error) {
+	examination := judge.Examine(ctx, hasty.Program, 0)
+	flaw := cmp.Or(examination.Unjudged, examination.Open)
+	if flaw == "" && examination.Expected.Output != hasty.Expected.Output {
+		flaw = "its repairs changed its output"
+	}
+	if flaw != "" {
+		return nil, fmt.Errorf("the generator made a bad program: %s", flaw)
+	}
+	return examination, nil
+}
+
+// examinationOf spares a second analysis and run of a program that the generator has just run.
 func examinationOf(program *gen.Program) *oracle.Examination {
 	return &oracle.Examination{
 		Program:  Program{Name: gen.FileName, Text: []byte(program.Text)},
 		Unit:     program.Unit,
-		Expected: oracle.Behaviour{Output: program.Output, Status: program.Status},
+		Expected: oracle.Behaviour{Output: program.Output, Status: program.Status, Steps: program.Steps},
 	}
 }
 

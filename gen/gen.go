@@ -45,6 +45,10 @@ type Options struct {
 	// Split asks for a test of the calling convention: a program in two parts,
 	// as PrintSplit lays it out.
 	Split bool
+	// Hasty skips the run that confirms the repairs, where the first run has already
+	// shown what they give. The program is the same unless the generator has a bug,
+	// so it is good for seeing that a compiler agrees, and not for charging one.
+	Hasty bool
 }
 
 // Program is a generated program, and what the run that confirmed it showed.
@@ -54,6 +58,8 @@ type Program struct {
 	Output string
 	// Status is what it must exit with: 0, unless it is a variant of a user's program.
 	Status int
+	// Steps is the work that the interpreter had with it.
+	Steps int64
 	// Unit is Text after analysis.
 	Unit *sema.Unit
 	// Discarded counts the drafts that could not be repaired before this one.
@@ -105,17 +111,20 @@ func attempt(choices *Choices, options Options) (*Program, error) {
 	g := draft(choices, options)
 	current := newPage(g.chunks)
 	repairs := repairer{features: g.features, model: g.model, static: g.static()}
+	var result *interp.Result
 	for round := range maxRepairs {
 		unit, err := analyze(current.text, options.Model)
 		if err != nil {
 			return nil, err
 		}
-		result, err := judge(unit, nil, interp.Options{Repair: true, Steps: int64(options.Size+100) * stepsPerStatement})
-		if err != nil {
-			return nil, err
+		foreseen := round > 0 && options.Hasty && g.has(exactRepairs)
+		if !foreseen {
+			if result, err = judge(unit, nil, interp.Options{Repair: true, Steps: int64(options.Size+100) * stepsPerStatement}); err != nil {
+				return nil, err
+			}
 		}
-		if round > 0 && len(result.Sites) == 0 {
-			return &Program{Text: current.text, Output: string(result.Stdout), Unit: unit}, nil
+		if foreseen || round > 0 && len(result.Sites) == 0 {
+			return &Program{Text: current.text, Output: string(result.Stdout), Steps: result.Steps, Unit: unit}, nil
 		}
 		helpers := repairs.apply(unit.File, result.Sites)
 		current = layOut(append(helpers, current.pieces(unit.File)...), options.Split)

@@ -24,6 +24,9 @@ type repairer struct {
 	helpers  []piece             // those defined in this round
 }
 
+// exactRepairs are the features with which every repair gives the value that the interpreter went on with.
+const exactRepairs = Integers | Qualifiers
+
 // faults is a set of interp.Fault.
 type faults uint8
 

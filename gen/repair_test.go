@@ -52,3 +52,21 @@ int main(void) {
 		}
 	}
 }
+
+func TestHasteChangesNothing(t *testing.T) {
+	for seed := range uint64(40) {
+		options := Options{Size: 150, Features: AllFeatures}
+		if seed%4 == 0 {
+			options.Features = AllFeatures.Without(Qualifiers) // whose repairs change values
+		}
+		careful, err := Generate(FromSeed(seed), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		options.Hasty = true
+		hasty, err := Generate(FromSeed(seed), options)
+		if err != nil || hasty.Text != careful.Text || hasty.Output != careful.Output {
+			t.Errorf("seed %d gives another program or output in haste (error: %v)", seed, err)
+		}
+	}
+}

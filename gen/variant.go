@@ -86,7 +86,7 @@ func (v *Variants) Generate(choices *Choices) (*Program, error) {
 		if string(result.Stdout) != v.original.Output || result.Status != v.original.Status {
 			return nil, errors.New("the variant behaves differently")
 		}
-		return &Program{Text: text, Output: v.original.Output, Status: result.Status, Unit: unit}, nil
+		return &Program{Text: text, Output: v.original.Output, Status: result.Status, Steps: result.Steps, Unit: unit}, nil
 	})
 }
 

@@ -101,7 +101,7 @@ func (o *Oracle) plan(setup Setup, program Program, expected Behaviour) (toolcha
 
 func newAttempt(compiler *toolchain.Compiler, program Program, expected Behaviour) toolchain.Attempt {
 	return toolchain.Attempt{
-		Compiler: compiler, Program: program, Math: needsMath(program.Text),
+		Compiler: compiler, Program: program,
 		Effort: toolchain.Effort{Steps: expected.Steps, Output: len(expected.Output)},
 	}
 }

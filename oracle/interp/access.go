@@ -11,23 +11,23 @@ import (
 
 const everyByte = 0x01010101_01010101
 
-// readable reports whether the bytes that a load takes are written, and of its own class.
+// readable reports whether the bytes that a load takes are written, untainted and of its own class.
 func (o *object) readable(in *instruction, offset int64) bool {
 	const compared = everyByte * uint64(kindMask|volatileByte)
-	return (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&sizeMasks[in.size&15] == 0
+	return o.taints == nil && (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&sizeMasks[in.size&15] == 0
 }
 
-// writable reports whether the bytes that a store replaces are of its own class.
+// writable reports whether the bytes that a store replaces are untainted and of its own class.
 func (o *object) writable(in *instruction, offset int64) bool {
 	const compared = everyByte * uint64(^dynamicByte)
-	return (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[in.size&15] == 0
+	return o.taints == nil && (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[in.size&15] == 0
 }
 
 // load reads a scalar of at most 8 bytes, and returns it zero-extended.
 func (m *machine) load(in *instruction, pointer uint64) uint64 {
 	size := int64(in.size)
 	o, offset := m.inBounds(pointer, size), offsetOf(pointer)
-	if o != nil && m.checked && o.taints == nil && o.readable(in, offset) {
+	if o != nil && m.checked && o.readable(in, offset) {
 		m.watch(o, offset, size, false)
 	} else {
 		o, offset = m.checkLoad(in, pointer, size)
@@ -39,7 +39,7 @@ func (m *machine) load(in *instruction, pointer uint64) uint64 {
 func (m *machine) store(in *instruction, pointer, bits uint64) {
 	size := int64(in.size)
 	o, offset := m.inBounds(pointer, size), offsetOf(pointer)
-	if o != nil && m.checked && o.taints == nil && m.taintIn(in.c) == 0 && o.writable(in, offset) {
+	if o != nil && m.checked && m.taintIn(in.c) == 0 && o.writable(in, offset) {
 		m.watch(o, offset, size, true)
 	} else {
 		o, offset = m.checkStore(in, pointer, size)

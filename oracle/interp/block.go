@@ -108,7 +108,6 @@ func (m *machine) retypeByte(to, from span) {
 		to.defined[to.offset] = 0xff
 	}
 	if t != 0 {
-		m.startTainting(t)
 		to.setTaints(to.offset, 1, t)
 	}
 }

@@ -52,14 +52,14 @@ func (m *machine) call(in *instruction, pointer uint64) {
 		if callee.source.Sig.Params[i].Type == ir.FLong {
 			f.registers[to+1] = caller.registers[from+1]
 		}
-		if m.tainted {
-			f.taints()[to] = caller.taints()[from]
+		if t := m.taintIn(from); t != 0 {
+			f.setTaint(to, t)
 		}
 	}
 	if callee.source.Sig.Variadic {
 		f.arguments = m.captureArguments(m.arguments(nil, site, sig)[min(len(site.args), len(callee.params)):])
 	}
-	m.frame = f
+	m.enter(f)
 }
 
 func (m *machine) arguments(args []argument, site *callSite, sig *ir.Signature) []argument {
@@ -150,7 +150,8 @@ func (m *machine) callBack(callee *function, args []argument) (returned, bool) {
 	for i, to := range callee.params[:min(len(args), len(callee.params))] {
 		f.registers[to] = args[i].bits
 	}
-	f.calledBack, m.frame, m.libc.running = true, f, false
+	f.calledBack, m.libc.running = true, false
+	m.enter(f)
 	m.execute(floor)
 	m.libc.running = running
 	m.callBacks--

@@ -19,15 +19,19 @@ func (m *machine) execute(floor int) {
 func (m *machine) executeFrame(f *frame) {
 	fn, r := f.function, f.registers
 	for pc := f.resume; ; {
-		code, once, stuck := fn.code, m.tainted, false
+		code, once, stuck := fn.code, f.tainted, false
 		if once {
 			f.pc, code = pc, code[:pc+1]
+			m.fuel -= taintedSteps
 			m.propagate(&code[pc], r)
 		}
 		pc, stuck = m.runQuickly(fn, code, r, pc, once)
 		f.pc = pc
 		if m.fuel < 0 {
 			m.refuel()
+		}
+		if m.sampleDue {
+			m.sample()
 		}
 		if !stuck {
 			continue
@@ -47,6 +51,7 @@ func (m *machine) executeFrame(f *frame) {
 			m.fuel -= int64(in.cost)
 			pc = int(fn.tables[in.c][successor(m.current().Aux.(*ir.Cases), int64(r[in.a]))])
 		default:
+			m.fuel -= slowSteps
 			m.runSlowly(fn, in, r)
 		}
 	}

@@ -59,6 +59,9 @@ func (m *machine) floating(v *ir.Value, in *instruction, r []uint64) {
 			order == softfloat.Less && (v.Op == ir.FLt || v.Op == ir.FLe) || order != softfloat.Equal && v.Op == ir.FNe)
 		return
 	}
+	if t == ir.FLong {
+		m.fuel -= longDoubleSteps
+	}
 	var result softfloat.Bits
 	var product bool
 	switch v.Op {

@@ -15,6 +15,7 @@ type frame struct {
 	serial     uint64 // tells this call from others that had the frame
 	firstGroup int    // the open groups before this one are the callers'
 	calledBack bool   // the library made the call, and takes the result
+	tainted    bool   // its registers have taints, and instructions pass them on
 
 	passedSizes  []passedSize
 	allocas      []*object
@@ -52,7 +53,8 @@ func (m *machine) push(fn *function) *frame {
 		m.decode(fn)
 	}
 	m.charge(fn.footprint())
-	m.spend(int64(len(fn.initial)) + 32)
+	m.fuel -= callSteps
+	m.spend(int64(len(fn.initial)))
 	m.growStack(fn.nativeSize)
 	link := &m.root
 	if m.frame != nil {
@@ -67,12 +69,15 @@ func (m *machine) push(fn *function) *frame {
 	}
 	f.registers = f.registers[:fn.frameSize]
 	copy(f.registers, fn.initial)
-	if m.tainted {
-		clear(f.taints())
-	}
 	m.depth, m.calls = m.depth+1, m.calls+1
-	f.function, f.pc, f.resume, f.serial, f.firstGroup, f.calledBack = fn, 0, 0, m.calls, len(m.groups), false
+	f.function, f.pc, f.resume, f.serial, f.firstGroup = fn, 0, 0, m.calls, len(m.groups)
+	f.calledBack, f.tainted = false, false
 	return f
+}
+
+// enter makes a frame, or none, the current one.
+func (m *machine) enter(f *frame) {
+	m.frame, m.careful = f, len(m.groups) > 0 || f != nil && f.tainted
 }
 
 func (m *machine) growStack(size int64) {
@@ -101,7 +106,8 @@ func (m *machine) pop() {
 	m.closeGroups(f.firstGroup)
 	m.used -= f.function.footprint()
 	m.nativeSize -= f.function.nativeSize
-	m.frame, m.depth = f.caller, m.depth-1
+	m.depth--
+	m.enter(f.caller)
 }
 
 // maxKeptObject is the size up to which a slot keeps its dead objects for reuse.

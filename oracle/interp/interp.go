@@ -36,7 +36,7 @@ type Options struct {
 	// stream is kept in the Result instead.
 	Stdout, Stderr io.Writer
 
-	Steps  int64 // about one for each operation
+	Steps  int64 // one for a simple operation, more for a slow one
 	Memory int64 // bytes of live objects
 	Output int64 // bytes kept in the Result
 

@@ -88,7 +88,7 @@ func (m *machine) callLibrary(fn *libraryFunc, in *instruction, site *callSite, 
 	for i := range args {
 		m.reachOutput(args[i].taint)
 	}
-	m.spend(512) // so that steps stay a measure of time
+	m.fuel -= librarySteps
 	m.libc.running = true
 	result := fn.run(m, args)
 	t := m.libc.resultTaint

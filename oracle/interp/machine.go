@@ -3,7 +3,6 @@ package interp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
@@ -20,12 +19,12 @@ type machine struct {
 	checked bool
 	result  Result
 
-	fuel  int64 // steps left before the limits are looked at again
 	noted [ir.NumChoices]bool
 	sites map[Site]bool
-	// careful sends every access the slow way, while taints or order are tracked.
+	// careful sends every access the slow way, while the frame has taints or order is tracked.
 	careful bool
 
+	budget
 	memory
 	stack
 	order
@@ -37,9 +36,6 @@ type machine struct {
 
 // halt is the panic that ends a run, once the result is filled in.
 type halt struct{}
-
-// fuelSlice is the number of steps between two looks at the context.
-const fuelSlice = 1 << 20
 
 func newMachine(ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc) *machine {
 	options.Steps = cmp.Or(options.Steps, DefaultSteps)
@@ -98,27 +94,6 @@ func (m *machine) callMain(symbol *ir.Symbol) int {
 	}
 	m.reachOutput(status.taint)
 	return int(status.bits)
-}
-
-// refuel is called when a slice of steps is spent.
-func (m *machine) refuel() {
-	m.result.Steps -= m.fuel
-	m.fuel = 0
-	if m.result.Steps > m.options.Steps {
-		m.stop(Exhausted, fmt.Sprintf("out of steps after %d", m.options.Steps))
-	}
-	if m.ctx.Err() != nil {
-		m.stop(Exhausted, "interrupted")
-	}
-	m.fuel = min(fuelSlice, m.options.Steps-m.result.Steps)
-	m.result.Steps += m.fuel
-}
-
-// spend charges for work that is proportional to a size in bytes.
-func (m *machine) spend(bytes int64) {
-	if m.fuel -= bytes / 16; m.fuel < 0 {
-		m.refuel()
-	}
 }
 
 // current returns the value that is being executed.

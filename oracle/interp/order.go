@@ -72,7 +72,7 @@ func (m *machine) closeGroups(count int) {
 		m.direct = m.direct[:m.groups[count].firstDirect]
 	}
 	m.groups = m.groups[:count]
-	m.careful = count > 0 || m.tainted
+	m.careful = count > 0 || m.frame.tainted
 }
 
 // abandonGroups notes it if a jump or an exit skips operands that might have run first.

@@ -71,7 +71,5 @@ func (m *machine) relocate(o *object, reloc ir.Reloc, pointer uint64) {
 	// The initialiser converts the address to an integer.
 	address, _ := m.pointerToInteger(pointer)
 	o.put(reloc.Offset, m.model.PointerSize, address)
-	t := m.newTaint(mixedAddressTaint)
-	m.startTainting(t)
-	o.setTaints(reloc.Offset, m.model.PointerSize, t)
+	o.setTaints(reloc.Offset, m.model.PointerSize, m.newTaint(mixedAddressTaint))
 }

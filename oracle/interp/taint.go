@@ -7,7 +7,7 @@ import (
 
 // This file follows values that depend on a compiler's choices, until they are
 // either made independent of them or decide what the program does. Most runs
-// make no such value, and pay only for the test that there is none.
+// make few such values, and only the calls that hold one pay for it.
 
 // A taint is a kind, the place that made the value, and for an address the
 // index of its object's region. Of two, the greater is the more serious.
@@ -34,12 +34,14 @@ const (
 )
 
 type tainting struct {
-	tainted      bool // registers have taints, and instructions pass them on
 	lasting      bool // some taint other than a product's was made
 	tracksFusion bool
 }
 
-func (m *machine) newTaint(kind taintKind) taint { return taint(kind)<<56 | taint(m.pos()) }
+func (m *machine) newTaint(kind taintKind) taint {
+	m.lasting = m.lasting || kind != productTaint
+	return taint(kind)<<56 | taint(m.pos())
+}
 
 func (t taint) kind() taintKind { return taintKind(t >> 56) }
 
@@ -76,30 +78,43 @@ func (m *machine) reachOutput(t taint) {
 	}
 }
 
-func (m *machine) startTainting(t taint) {
-	m.lasting = m.lasting || t.kind() != productTaint
-	if m.tainted {
-		return
-	}
-	m.tainted, m.careful = true, true
-	for f := m.frame; f != nil; f = f.caller {
+func (f *frame) setTaint(at register, t taint) {
+	if !f.tainted {
+		f.tainted = true
 		clear(f.taints())
 	}
+	f.taints()[at] = uint64(t)
 }
 
 // setTaint taints a register of the current frame, after the instruction that wrote it.
 func (m *machine) setTaint(at register, t taint) {
 	if t != 0 && m.checked {
-		m.startTainting(t)
-		m.frame.taints()[at] = uint64(t)
+		m.frame.setTaint(at, t)
+		m.careful = true
 	}
 }
 
 func (m *machine) taintIn(at register) taint {
-	if !m.tainted {
+	if !m.frame.tainted {
 		return 0
 	}
 	return taint(m.frame.taints()[at])
+}
+
+// stopTrackingFusion lets a run that has its note go on at full speed.
+func (m *machine) stopTrackingFusion() {
+	if m.tracksFusion = false; m.lasting {
+		return
+	}
+	for f := m.frame; f != nil; f = f.caller {
+		f.tainted = false
+	}
+	for _, r := range m.regions {
+		if r.object != nil {
+			r.object.taints = nil
+		}
+	}
+	m.enter(m.frame)
 }
 
 func (o *object) taintOf(offset, size int64) (worst taint) {
@@ -220,8 +235,7 @@ func (m *machine) combineProduct(op ir.Op, in *instruction, r []uint64, x, y tai
 		for _, t := range [...]taint{x, y} {
 			if t.kind() == productTaint && m.tracksFusion && !m.repairable(t.pos(), Fusion) {
 				m.noteAt(ir.ChoiceFusion, t.pos(), "this product is inexact and is then added, so the two may be fused")
-				m.tracksFusion, m.tainted = false, m.lasting
-				m.careful = m.tainted || len(m.groups) > 0
+				m.stopTrackingFusion()
 			}
 		}
 	}

@@ -38,7 +38,6 @@ type Attempt struct {
 	Part    int
 	Program Program
 	Unit    *sema.Unit // Program as analysed, if it has been; the built-in compiler then starts from there
-	Math    bool       // the program needs -lm
 	Goal    Goal
 	Effort  Effort
 	// Adjust changes the built-in compiler's settings beyond what flags can, and so keeps it in this process.
@@ -210,7 +209,7 @@ func (b *build) compile(c *Compiler, options []string, program Program, wanted p
 		err = callFunc(b.ctx, c, source, made.path)
 	} else {
 		args := commandLine(c.words, c.product, slices.Concat(options, flags), source, made.path)
-		if b.Math && c.product == likeGCC && wanted == executable {
+		if c.product == likeGCC && wanted == executable && program.needsMath() {
 			args = append(args, "-lm")
 		}
 		var result proc.Result
@@ -219,7 +218,7 @@ func (b *build) compile(c *Compiler, options []string, program Program, wanted p
 		}
 		b.said = append(b.said, result.Stderr...)
 	}
-	if failure, ok := errors.AsType[*Failure](err); ok && b.Math && c.product == executable && strings.Contains(failure.Signature, "undefined") {
+	if failure, ok := errors.AsType[*Failure](err); ok && c.product == executable && strings.Contains(failure.Signature, "undefined") && program.needsMath() {
 		failure.Kind, failure.Message = Inconclusive, "the program needs -lm, which "+c.Name+" does not link"
 	}
 	if err != nil || b.Goal == Compile {
@@ -277,7 +276,7 @@ func (b *build) link(files ...file) (string, error) {
 			args = append(args, "-no-pie")
 		}
 	}
-	if b.Math {
+	if b.Program.needsMath() {
 		args = append(args, "-lm")
 	}
 	_, err := b.tool(b.toolchain.Target.GCC(), args)
