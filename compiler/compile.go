@@ -23,35 +23,71 @@ func Checked(unit *sema.Unit) *ir.Module {
 
 // Lower returns the unit's plain module, optimised as config says.
 func Lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
-	return new(workspace).lower(unit, config)
-}
-
-func (w *workspace) lower(unit *sema.Unit, config *Config) (*ir.Module, error) {
-	var m *ir.Module
-	w.hire(1)
-	if err := config.Do(lowering, "", func() {
-		m = lower.File(unit.File, unit.Model, lower.Options{BoundsCheck: config.BoundsCheck, Files: unit.Set, Arena: &w.arena})
-		config.amend(lowering.Name, m.Funcs()...)
-	}, func() error { return w.verifiers[0].Module(m, w.contexts[0].Analyses()) }); err != nil {
+	b, err := Begin(unit, config)
+	if err != nil {
 		return nil, err
 	}
-	if config.AfterPass != nil {
-		config.AfterPass(lowering.Name, m)
-	}
-	if err := w.optimise(m, config); err != nil {
-		return nil, err
-	}
-	return m, nil
+	return b.Module, nil
 }
 
 // Object compiles the unit to a relocatable object.
 func Object(unit *sema.Unit, config *Config) (*elf.Object, error) {
-	return generate(unit, config, backend.Compile)
+	return compile(unit, config, (*Build).Object)
 }
 
 // Assembly compiles the unit to text for the GNU assembler.
 func Assembly(unit *sema.Unit, config *Config) ([]byte, error) {
-	return generate(unit, config, backend.Assembly)
+	return compile(unit, config, (*Build).Assembly)
+}
+
+func compile[T any](unit *sema.Unit, config *Config, finish func(*Build) (T, error)) (none T, err error) {
+	b, err := Begin(unit, config)
+	if err != nil {
+		return none, err
+	}
+	defer b.Release()
+	return finish(b)
+}
+
+// A Build is a unit that is ready for the back end.
+type Build struct {
+	// Module is plain, and optimised as the Config says. It is only to be read.
+	Module *ir.Module
+
+	config    *Config
+	workspace *workspace
+	failed    bool // a pass may have left its tables in any state
+}
+
+// Begin lowers and optimises the unit.
+func Begin(unit *sema.Unit, config *Config) (*Build, error) {
+	w := config.Memory.take()
+	w.hire(config.Workers())
+	if err := config.Do(lowering, "", func() { w.lower(unit, config) }, w.verifyLowered); err != nil {
+		return nil, err
+	}
+	if config.AfterPass != nil {
+		config.AfterPass(lowering.Name, w.module)
+	}
+	if err := w.optimise(w.module, config); err != nil {
+		return nil, err
+	}
+	return &Build{Module: w.module, config: config, workspace: w}, nil
+}
+
+// Object returns the module as a relocatable object.
+func (b *Build) Object() (*elf.Object, error) { return generate(b, backend.Compile) }
+
+// Assembly returns the module as text for the GNU assembler.
+func (b *Build) Assembly() ([]byte, error) { return generate(b, backend.Assembly) }
+
+// Release gives the build's memory back to Config.Memory. Nothing may use the
+// module afterwards; what Object and Assembly returned stays valid.
+func (b *Build) Release() {
+	if !b.failed {
+		b.config.Memory.keep(b.workspace)
+	}
+	*b = Build{}
 }
 
 // backEnds are by the name of their data model.
@@ -63,14 +99,14 @@ var backEnds = map[string]func() mach.Target{
 // HasBackEnd reports whether the compiler makes code for the named target.
 func HasBackEnd(target string) bool { return backEnds[target] != nil }
 
-func generate[T any](unit *sema.Unit, config *Config, run func(*ir.Module, func() mach.Target, backend.Options) (T, error)) (none T, err error) {
-	if !HasBackEnd(unit.Model.Name) {
-		return none, fmt.Errorf("the built-in compiler makes no code for %s", unit.Model.Name)
+func generate[T any](b *Build, run func(*ir.Module, func() mach.Target, backend.Options) (T, error)) (none T, err error) {
+	config, target := b.config, b.Module.Model.Name
+	if !HasBackEnd(target) {
+		return none, fmt.Errorf("the built-in compiler makes no code for %s", target)
 	}
-	w := config.Memory.take()
 	options := backend.Options{
 		Runner: &config.Runner, ReducedRegisters: config.FewRegisters,
-		Amend: config.AmendMachine, Observe: config.AfterMachinePass, Memory: &w.machine,
+		Amend: config.AmendMachine, Observe: config.AfterMachinePass, Memory: &b.workspace.machine,
 	}
 	switch {
 	case config.PIC:
@@ -78,13 +114,7 @@ func generate[T any](unit *sema.Unit, config *Config, run func(*ir.Module, func(
 	case config.NoPIC:
 		options.Addressing = mach.Absolute
 	}
-	m, err := w.lower(unit, config)
-	if err != nil {
-		return none, err
-	}
-	result, err := run(m, backEnds[unit.Model.Name], options)
-	if err == nil { // a pass that failed may have left its tables in any state
-		config.Memory.keep(w, m)
-	}
+	result, err := run(b.Module, backEnds[target], options)
+	b.failed = b.failed || err != nil
 	return result, err
 }

@@ -35,7 +35,7 @@ type Config struct {
 	AmendMachine func(pass string, f *mach.Func)
 	// RuleFired learns the name of each algebraic rule as it is applied.
 	RuleFired func(rule string)
-	// Memory, if set, carries working memory from one compilation to the next.
+	// Memory, if set, carries working memory from one Build to the next.
 	Memory *Memory
 }
 

@@ -5,12 +5,17 @@ import (
 
 	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/lower"
 	"github.com/diffcc/diffcc/compiler/opt"
+	"github.com/diffcc/diffcc/compiler/sema"
 )
 
-// Memory carries the IR's memory and the passes' tables from one call of Object
-// or Assembly to the next, which pays when they are many and small. Its zero
-// value is ready, and goroutines may share it.
+// Memory carries the IR's memory and the passes' tables from one Build to the
+// next, which pays when they are many and small. If the last was of the same unit
+// and ran no pass on the IR, the next takes over its module and lowers nothing:
+// so a unit that has been compiled must not change.
+//
+// The zero Memory is ready, and goroutines may share it.
 type Memory struct {
 	mutex sync.Mutex
 	idle  []*workspace
@@ -23,6 +28,36 @@ type workspace struct {
 	verifiers []ir.Verifier  // by worker
 	machine   backend.Memory
 	served    int // values in all modules so far
+
+	module *ir.Module
+	// origin says how module was lowered. It is zero once a pass has run there.
+	origin   origin
+	verified bool
+}
+
+type origin struct {
+	unit        *sema.Unit
+	boundsCheck bool
+}
+
+func (w *workspace) lower(unit *sema.Unit, config *Config) {
+	if wanted := (origin{unit, config.BoundsCheck}); w.origin != wanted {
+		w.arena.Reset()
+		w.module = lower.File(unit.File, unit.Model, lower.Options{BoundsCheck: config.BoundsCheck, Files: unit.Set, Arena: &w.arena})
+		w.origin, w.verified = wanted, false
+	}
+	if config.Amend != nil {
+		w.origin, w.verified = origin{}, false
+		config.amend(lowering.Name, w.module.Funcs()...)
+	}
+}
+
+func (w *workspace) verifyLowered() error {
+	if w.verified {
+		return nil
+	}
+	w.verified = true
+	return w.verifiers[0].Module(w.module, w.contexts[0].Analyses())
 }
 
 // hire makes room for a number of workers.
@@ -52,18 +87,16 @@ func (m *Memory) take() *workspace {
 	return w
 }
 
-// keep takes back a workspace, and with it the module that was compiled there.
-func (m *Memory) keep(w *workspace, module *ir.Module) {
+func (m *Memory) keep(w *workspace) {
 	if m == nil {
 		return
 	}
-	for _, f := range module.Funcs() {
+	for _, f := range w.module.Funcs() {
 		w.served += f.NumValues()
 	}
 	if w.served > mostServed {
 		return
 	}
-	w.arena.Reset()
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.idle = append(m.idle, w)

@@ -19,6 +19,7 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 	if len(enabled) == 0 {
 		return nil
 	}
+	w.origin = origin{}
 	if config.Wrapv || config.NoStrictAliasing {
 		opt.Restrain(m, config.Wrapv, config.NoStrictAliasing)
 	}

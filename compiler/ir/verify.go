@@ -130,8 +130,8 @@ func (c *Verifier) identity(b *Block) *Fault {
 	switch {
 	case int(b.ID) >= len(c.blocks) || c.blocks[b.ID].block != nil:
 		return c.fault(b, nil, "its id is out of range or used twice")
-	case len(b.Values) == 0:
-		return c.fault(b, nil, "has no terminator")
+	case len(b.Values) == 0 || !b.Terminator().Op.Terminates():
+		return c.fault(b, nil, "its last value must be a terminator")
 	}
 	c.blocks[b.ID].block = b
 	return nil

@@ -26,6 +26,7 @@ type function struct {
 	initialised []*ir.Slot
 	// temporaries are the slots that die with the current full expression.
 	temporaries []*ir.Slot
+	leaves      []*ir.Value // for the entry block
 
 	ordering
 	roots      []*syntax.Symbol
@@ -117,6 +118,7 @@ func (f *function) finish() {
 			slot.Source.InMemory = true
 		}
 	}
+	f.fn.AddLeaves(f.leaves...)
 	f.fn.RemoveUnreachable()
 	f.fn.MergeBlocks()
 }
@@ -143,7 +145,7 @@ func (f *function) integer(t ir.Type, n int64) *ir.Value {
 	if t == ir.I32 {
 		n = int64(int32(n))
 	}
-	return f.emitInt(ir.Const, t, n)
+	return f.leaf(ir.Const, t, n, nil, n)
 }
 
 // with applies op to x and a constant.
@@ -189,10 +191,15 @@ func (f *function) fallInto(b *ir.Block) {
 	f.start(b)
 }
 
-func (f *function) slotAddress(slot *ir.Slot) *ir.Value { return f.emitAux(ir.SlotAddr, ir.Ptr, slot) }
+func (f *function) slotAddress(slot *ir.Slot) *ir.Value {
+	return f.leaf(ir.SlotAddr, ir.Ptr, 0, slot, int64(slot.ID))
+}
 
 func (f *function) symbolAddress(symbol *ir.Symbol) *ir.Value {
-	return f.emitAux(ir.SymbolAddr, ir.Ptr, symbol)
+	if symbol.ThreadLocal {
+		return f.emitAux(ir.SymbolAddr, ir.Ptr, symbol) // takes work to find, so only where it is needed
+	}
+	return f.leaf(ir.SymbolAddr, ir.Ptr, 0, symbol, int64(symbol.ID))
 }
 
 // scratch makes a slot for a value of our own, which is always stored before it is loaded.

@@ -38,16 +38,17 @@ type unit struct {
 	model  *types.Model
 	module *ir.Module
 
-	symbols   []*ir.Symbol // by syntax.SymbolID
-	linked    map[string]*ir.Symbol
-	inlined   map[*syntax.Symbol]*ir.Symbol
-	strings   map[stringKey]*ir.Symbol
-	shapes    map[*types.Record]*ir.Shape
-	summaries map[*syntax.Symbol]effects // of the functions that are lowered
-	queue     []definition               // referred to, but not yet lowered
-	locals    []local                    // by syntax.SymbolID
-	lengths   []*ir.Slot                 // by types.VLA.ID
-	reporter  *ir.Symbol                 // of failed bounds checks
+	symbols      []*ir.Symbol // by syntax.SymbolID
+	linked       map[string]*ir.Symbol
+	inlined      map[*syntax.Symbol]*ir.Symbol
+	strings      map[stringKey]*ir.Symbol
+	shapes       map[*types.Record]*ir.Shape
+	summaries    map[*syntax.Symbol]effects // of the functions that are lowered
+	queue        []definition               // referred to, but not yet lowered
+	locals       []local                    // by syntax.SymbolID
+	lengths      []*ir.Slot                 // by types.VLA.ID
+	reporter     *ir.Symbol                 // of failed bounds checks
+	recentLeaves leafCache
 }
 
 type definition struct {

@@ -143,3 +143,14 @@ type Inst struct {
 	Disp    int32
 	Imm     int64
 }
+
+// SameButForRegisters reports whether two instructions differ in no more than Dst and Src.
+func (in *Inst) SameButForRegisters(other *Inst) bool {
+	return in.Op == other.Op && in.Effects == other.Effects && in.Size == other.Size && in.Cond == other.Cond && in.Form == other.Form &&
+		in.Mode == other.Mode && in.Scale == other.Scale && in.Ref == other.Ref && in.Disp == other.Disp && in.Imm == other.Imm
+}
+
+// Hash implements scratch.Key.
+func (in Inst) Hash() uint64 {
+	return uint64(in.Imm) + (uint64(in.Ref)<<24+uint64(in.Disp)<<8+uint64(in.Op))*0x100000001b3 + uint64(in.Dst)<<40
+}

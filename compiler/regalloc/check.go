@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,13 +28,14 @@ type Checker struct {
 	phiRegs  []mach.Reg
 	numRegs  int
 
-	constants map[mach.Inst]int32
-	seen      map[blockClaim]struct{}
+	constants scratch.Numbering[mach.Inst]
+	seen      scratch.Numbering[blockClaim]
 	pending   [][]claim // by block: claims at its end that are yet to be traced
 
 	values    [][]value    // by location: the values claimed to be there
 	locations [][]location // by value: where it is claimed to be
 	touched   []location
+	involved  mach.RegSet // holds each physical register that a claim names
 	moved     []claim
 	phiOf     []int32 // by value: 1 + its place among the current block's phis
 }
@@ -53,6 +55,10 @@ type claim struct {
 type blockClaim struct {
 	block int32
 	claim
+}
+
+func (c blockClaim) Hash() uint64 {
+	return (uint64(c.block)<<32|uint64(c.value))*0x100000001b3 + uint64(c.location)<<12
 }
 
 type originalBlock struct {
@@ -82,7 +88,8 @@ func (c *Checker) Check(f *mach.Func) error {
 		return fmt.Errorf("%d blocks became %d", len(c.original), len(f.Blocks))
 	}
 	c.f = f
-	c.constants, c.seen = map[mach.Inst]int32{}, make(map[blockClaim]struct{}, 4*len(f.Blocks))
+	c.constants.Reset()
+	c.seen.Reset()
 	c.pending = emptied(c.pending, len(f.Blocks))
 	c.values, c.locations = emptied(c.values, c.firstConstant()), emptied(c.locations, c.numRegs)
 	c.phiOf, c.touched = scratch.Cleared(c.phiOf, c.numRegs), c.touched[:0]
@@ -116,14 +123,19 @@ func slotLocation(slot int32) location { return location(mach.FirstVirtual) + sl
 // constant numbers the constants that instructions make.
 func (c *Checker) constant(in mach.Inst) int32 {
 	in.Dst = mach.NoReg
-	number, ok := c.constants[in]
-	if !ok {
-		number = int32(len(c.constants))
-		c.constants[in] = number
-		c.values = append(c.values, nil)
-		c.locations = append(c.locations, nil)
+	number, added := c.constants.Of(in)
+	if added {
+		c.values, c.locations = extended(c.values), extended(c.locations)
 	}
 	return number
+}
+
+// extended returns lists with one more, which is empty.
+func extended[T any](lists [][]T) [][]T {
+	last := len(lists)
+	lists = scratch.Resized(lists, last+1)
+	lists[last] = lists[last][:0]
+	return lists
 }
 
 func (c *Checker) add(l location, v value) {
@@ -131,7 +143,7 @@ func (c *Checker) add(l location, v value) {
 		return
 	}
 	c.values[l], c.locations[v] = append(c.values[l], v), append(c.locations[v], l)
-	c.touched = append(c.touched, l)
+	c.touched, c.involved = append(c.touched, l), c.involved|mach.Reg(l).Set()|mach.Reg(v).Set()
 }
 
 func without(list []int32, x int32) []int32 {
@@ -204,8 +216,10 @@ func (c *Checker) traceBlock(b *mach.Block, first bool) error {
 	}
 	c.pending[b.Index] = c.pending[b.Index][:0]
 	before, after := c.original[b.Index].insts, b.Insts
-	if first && slices.ContainsFunc(after, mentionsVirtual) {
-		return fmt.Errorf("a virtual register is left")
+	for i := 0; first && i < len(after); i++ {
+		if in := &after[i]; max(in.Dst, in.Src[0], in.Src[1], in.Src[2], in.Src[3]).IsVirtual() {
+			return errors.New("a virtual register is left")
+		}
 	}
 	for {
 		before, after = c.skipOriginalMoves(before), c.skipAllocatedMoves(after)
@@ -213,7 +227,7 @@ func (c *Checker) traceBlock(b *mach.Block, first bool) error {
 			return c.leaveBlock(b)
 		}
 		if len(before) == 0 || len(after) == 0 {
-			return fmt.Errorf("an instruction was added or lost")
+			return errors.New("an instruction was added or lost")
 		}
 		was, is := &before[len(before)-1], &after[len(after)-1]
 		before, after = before[:len(before)-1], after[:len(after)-1]
@@ -227,16 +241,13 @@ func (c *Checker) traceBlock(b *mach.Block, first bool) error {
 	}
 }
 
-func mentionsVirtual(in mach.Inst) bool {
-	return max(in.Dst, in.Src[0], in.Src[1], in.Src[2], in.Src[3]).IsVirtual()
-}
-
 func (c *Checker) traceWrites(was, is *mach.Inst) error {
-	for r := range c.f.Machine.Ops[is.Op].Clobbers.All {
+	for r := range (c.f.Machine.Ops[is.Op].Clobbers & c.involved).All {
 		if err := c.settle(location(r), value(r)); err != nil {
 			return err
 		}
 	}
+	c.involved &^= c.f.Machine.Ops[is.Op].Clobbers
 	return c.settle(location(is.Dst), value(was.Dst))
 }
 
@@ -255,12 +266,13 @@ func (c *Checker) settle(l location, v value) error {
 
 func (c *Checker) raiseUses(was, is *mach.Inst) error {
 	m := c.f.Machine
-	renamed := *was
-	renamed.Dst, renamed.Src = is.Dst, is.Src
-	if renamed != *is {
+	if !was.SameButForRegisters(is) {
 		return fmt.Errorf("differs from the original %s", m.Ops[was.Op].Name)
 	}
 	for i, r := range &was.Src {
+		if r|is.Src[i] == mach.NoReg {
+			continue
+		}
 		if is.Src[i] == is.Dst && r != mach.NoReg && m.ReadsLate(is, i) {
 			return fmt.Errorf("writes %s before reading it", m.RegName(is.Dst))
 		}
@@ -303,10 +315,11 @@ func (c *Checker) leaveBlock(b *mach.Block) error {
 			if int(open.value) < c.numRegs && c.phiOf[open.value] != 0 {
 				next.value = value(phis[int(c.phiOf[open.value])+edge])
 			}
-			if known := len(c.seen); known < mostClaims {
-				if c.seen[next] = struct{}{}; len(c.seen) > known {
-					c.pending[pred.Index] = append(c.pending[pred.Index], next.claim)
-				}
+			if len(c.seen.Keys) >= mostClaims {
+				break
+			}
+			if _, added := c.seen.Of(next); added {
+				c.pending[pred.Index] = append(c.pending[pred.Index], next.claim)
 			}
 		}
 	}
