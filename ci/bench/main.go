@@ -1,5 +1,6 @@
 // Command bench measures diffcc beside its peers, one file a benchmark. Run it from the repository:
 //
+//	go run ./ci/bench all
 //	go run ./ci/bench NAME
 //
 // Times are CPU seconds, user and system, of a command and all that it started, so that a busy machine
@@ -41,6 +42,10 @@ func main() {
 
 		// Campaigns.
 		campaignCommand(),
+		targetsCommand(),
+
+		commandsCommand(),
+		allCommand(),
 	)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
