@@ -45,8 +45,8 @@ func drawBuiltinOptions(tools *toolchain.Toolchain, tested *toolchain.Compiler, 
 		{"-fbounds-check", 5, true},
 		{"-fno-pic", 4, !config.PIC},
 		// Each of these costs more than all the rest of a program's check.
-		{toolchain.SystemLinker, 24, tools.HasGCC()},
-		{toolchain.ThroughAssembly, 48, tools.HasGCC()},
+		{toolchain.SystemLinker, 48, tools.HasGCC()},
+		{toolchain.ThroughAssembly, 96, tools.HasGCC()},
 	} {
 		if random.IntN(choice.oneIn) == 0 && choice.allowed {
 			options = append(options, choice.flag)

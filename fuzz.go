@@ -26,7 +26,8 @@ const fuzzShrinkTime = 4 * time.Second
 // CheckChoices generates the program that a fuzzer's bytes choose, and judges it as a campaign would. The error
 // for a bug shows the shrunk C.
 func CheckChoices(ctx context.Context, judge *oracle.Oracle, choices []byte) error {
-	generated, err := gen.Generate(gen.FromBytes(choices), gen.Options{Features: gen.AllFeatures, Model: judge.Model(), Hasty: true})
+	options := gen.Options{Features: gen.AllFeatures, Model: judge.Model(), Hasty: true, Reuse: &judge.Workspaces}
+	generated, err := gen.Generate(gen.FromBytes(choices), options)
 	if err != nil {
 		return nil // discarded, as in a campaign
 	}
@@ -96,6 +97,6 @@ func frontEndFailure(text []byte) (err error) {
 	if _, err := compiler.Lower(unit, config); err != nil {
 		return err
 	}
-	interp.Run(context.Background(), compiler.Checked(unit), interp.Options{Steps: 100_000, Memory: 1 << 20})
+	interp.Judge(context.Background(), unit, interp.Options{Steps: 100_000, Memory: 1 << 20})
 	return nil
 }

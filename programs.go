@@ -94,7 +94,7 @@ func (s *screener) make(seed uint64, result *screening) (samples []sample) {
 		return samples
 	}
 
-	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model(), Hasty: true}
+	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model(), Hasty: true, Reuse: &s.judge.Workspaces}
 	keep(gen.Generate(gen.FromSeed(seed), options))
 	switch remainder := seed % extraEvery; {
 	case remainder == splitRemainder && s.Split:

@@ -19,10 +19,8 @@ import (
 	"fmt"
 
 	"github.com/diffcc/diffcc/compiler"
-	"github.com/diffcc/diffcc/compiler/lower"
 	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/source"
-	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/interp"
 )
@@ -49,6 +47,8 @@ type Options struct {
 	// shown what they give. The program is the same unless the generator has a bug,
 	// so it is good for seeing that a compiler agrees, and not for charging one.
 	Hasty bool
+	// Reuse, if set, lends the interpreter memory.
+	Reuse *interp.Workspaces
 }
 
 // Program is a generated program, and what the run that confirmed it showed.
@@ -119,7 +119,8 @@ func attempt(choices *Choices, options Options) (*Program, error) {
 		}
 		foreseen := round > 0 && options.Hasty && g.has(exactRepairs)
 		if !foreseen {
-			if result, err = judge(unit, nil, interp.Options{Repair: true, Steps: int64(options.Size+100) * stepsPerStatement}); err != nil {
+			steps := int64(options.Size+100) * stepsPerStatement
+			if result, err = judge(unit, interp.Options{Repair: true, Steps: steps, Reuse: options.Reuse}); err != nil {
 				return nil, err
 			}
 		}
@@ -142,9 +143,8 @@ func analyze(text string, model *types.Model) (*sema.Unit, error) {
 }
 
 // judge runs a program, which must exit and lean on nothing that C leaves open.
-func judge(unit *sema.Unit, probe func(syntax.Node) (int, bool), options interp.Options) (*interp.Result, error) {
-	module := lower.File(unit.File, unit.Model, lower.Options{Checked: true, Probe: probe})
-	result := interp.Run(context.Background(), module, options)
+func judge(unit *sema.Unit, options interp.Options) (*interp.Result, error) {
+	result := interp.Judge(context.Background(), unit, options)
 	switch {
 	case result.Stop != nil:
 		return nil, problemAt(unit, result.Stop.Pos, result.Stop.Message)

@@ -35,7 +35,7 @@ int main(void) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				result, err := judge(unit, nil, interp.Options{Repair: true})
+				result, err := judge(unit, interp.Options{Repair: true})
 				if err != nil {
 					t.Fatal(err)
 				}

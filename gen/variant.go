@@ -48,7 +48,7 @@ func NewVariants(name, text string, options compiler.Options, features Features)
 		return nil, err
 	}
 	p := profile{text: text, probes: map[syntax.Node]int{}, opaque: (features | Uses(unit.File)).Has(Globals)}
-	result, err := judge(unit, p.probe, interp.Options{Steps: variantSteps, Observe: p.observe})
+	result, err := judge(unit, interp.Options{Steps: variantSteps, Probe: p.probe, Observe: p.observe})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (v *Variants) Generate(choices *Choices) (*Program, error) {
 		if complaints := unit.Diagnostics.AtLeast(source.Extension); len(complaints) > v.complaints || complaints.Fatal() {
 			return nil, &source.Errors{Set: unit.Set, List: complaints}
 		}
-		result, err := judge(unit, nil, interp.Options{Steps: 4 * variantSteps})
+		result, err := judge(unit, interp.Options{Steps: 4 * variantSteps})
 		if err != nil {
 			return nil, err
 		}

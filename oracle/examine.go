@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/oracle/interp"
@@ -33,7 +32,7 @@ func (o *Oracle) Examine(ctx context.Context, program Program, steps int64) (exa
 	if err := unit.Diagnostics.Err(unit.Set); err != nil {
 		return &Examination{Program: program, Unit: unit, Unjudged: err.Error()}
 	}
-	return Interpreted(program, unit, interp.Run(ctx, compiler.Checked(unit), interp.Options{Steps: steps}))
+	return Interpreted(program, unit, interp.Judge(ctx, unit, interp.Options{Steps: steps, Reuse: &o.Workspaces}))
 }
 
 // Interpreted returns the examination of a program that the caller has analysed and interpreted.

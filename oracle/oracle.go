@@ -12,6 +12,7 @@ import (
 	"context"
 
 	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/oracle/interp"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
@@ -20,6 +21,9 @@ type Program = toolchain.Program
 
 // Oracle judges programs on one toolchain. It is safe for concurrent use.
 type Oracle struct {
+	// Workspaces is memory for whoever interprets many programs for this oracle.
+	Workspaces interp.Workspaces
+
 	Toolchain *toolchain.Toolchain
 }
 
@@ -29,7 +33,7 @@ func New(config toolchain.Config) (*Oracle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Oracle{tools}, nil
+	return &Oracle{Toolchain: tools}, nil
 }
 
 // Close ends all processes and removes all temporary files.

@@ -20,6 +20,8 @@ type duel struct {
 	script     string // what the peer runs
 }
 
+const csmithHeaders = "/usr/include/csmith"
+
 const sanitized = "gcc -w -fsanitize=undefined,address FILE -o checked && ./checked"
 
 var duels = [...]duel{
@@ -71,11 +73,12 @@ func (w *workshop) fightDuels(seed, rounds int) error {
 	rows := "command\tinput\tms\tpeer\tms\ttimes faster\n"
 	for _, d := range duels {
 		for _, input := range inputs {
-			ours, err := w.fastest(rounds, append([]string{w.diffcc}, strings.Fields(strings.ReplaceAll(d.ours, "FILE", input))...))
+			file := "-I" + csmithHeaders + " " + input
+			ours, err := w.fastest(rounds, append([]string{w.diffcc}, strings.Fields(strings.ReplaceAll(d.ours, "FILE", file))...))
 			if err != nil {
 				return err
 			}
-			words := strings.Fields(strings.ReplaceAll(d.script, "FILE", input))
+			words := strings.Fields(strings.ReplaceAll(d.script, "FILE", file))
 			if strings.Contains(d.script, "&&") {
 				words = []string{"sh", "-c", strings.Join(words, " ")}
 			}
@@ -102,13 +105,13 @@ func (w *workshop) writeInputs(seed int) ([]string, error) {
 	const hello = "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", 6 * 7); }\n"
 	// Half of Csmith's programs are next to empty.
 	const csmith = `for seed in $(seq "$0" $(($0 + 100))); do
-		csmith -s "$seed" | gcc -E -P -I/usr/include/csmith -x c - > p.c || exit
-		[ "$(wc -c < p.c)" -gt 150000 ] && gcc -w p.c -o p && timeout 0.1 ./p > /dev/null && exec cat p.c
+		csmith -s "$seed" > p.c || exit
+		[ "$(wc -c < p.c)" -gt 80000 ] && gcc -w -I"$1" p.c -o p && timeout 0.1 ./p > /dev/null && exec cat p.c
 	done; exit 1`
 	number := strconv.Itoa(seed)
 	return []string{"hello.c", "csmith.c", "gen.c", "gen-20000.c"}, errors.Join(
 		os.WriteFile(w.path("hello.c"), []byte(hello), 0o644),
-		w.save("csmith.c", "sh", "-c", csmith, number),
+		w.save("csmith.c", "sh", "-c", csmith, number, csmithHeaders),
 		w.save("gen.c", w.diffcc, "gen", "--seed", number),
 		w.save("gen-20000.c", w.diffcc, "gen", "--seed", number, "--size", "20000"),
 	)
@@ -120,7 +123,7 @@ func (w *workshop) checkInProcess(input string, rounds int) (time.Duration, erro
 	before := cpuSoFar()
 	for round := 0; round < rounds && err == nil; round++ {
 		var verdict diffcc.Verdict
-		verdict, err = diffcc.Check(w.ctx, diffcc.Toolchain{Reference: toolchain.NoReference}, diffcc.Program{Name: input, Text: text})
+		verdict, err = diffcc.Check(w.ctx, diffcc.Toolchain{Reference: toolchain.NoReference}, diffcc.Program{Name: input, Text: text, IncludeDirs: []string{csmithHeaders}})
 		if err == nil && (verdict.Unjudged != "" || len(verdict.Symptoms) > 0) {
 			err = fmt.Errorf("%s does not pass: %+v", input, verdict)
 		}

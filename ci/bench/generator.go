@@ -82,7 +82,7 @@ func measureYield(w *workshop, name string, options yieldOptions) error {
 	case "diffcc":
 		generator = slices.Concat([]string{w.diffcc, "gen"}, strings.Fields(options.genFlags), []string{"--seed"})
 	case "csmith":
-		generator, y.compiler = []string{"csmith", "--seed"}, append(y.compiler, "-I/usr/include/csmith")
+		generator, y.compiler = []string{"csmith", "--seed"}, append(y.compiler, "-I"+csmithHeaders)
 	default:
 		return fmt.Errorf("unknown generator %q: there are diffcc and csmith", name)
 	}

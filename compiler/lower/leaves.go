@@ -2,7 +2,7 @@ package lower
 
 import "github.com/diffcc/diffcc/compiler/ir"
 
-// Constants and addresses would be half of a plain module's values, and every
+// Constants and addresses would be half of a module's values, and every
 // pass would pay for them. So a function has most of them once, in its entry block.
 
 // A leafCache holds values without arguments. Where two want the same place, one is made twice, which does no harm.
@@ -10,10 +10,8 @@ type leafCache [512]*ir.Value
 
 // leaf returns a value without arguments. Its key is a number that few others have.
 func (f *function) leaf(op ir.Op, t ir.Type, immediate int64, aux ir.Aux, key int64) *ir.Value {
-	if f.Checked {
-		v := f.emitAux(op, t, aux)
-		v.Int = immediate
-		return v
+	if f.Checked && op == ir.SlotAddr {
+		return f.emitAux(op, t, aux) // the interpreter starts a lifetime here
 	}
 	entry := f.fn.Blocks[0]
 	place := &f.recentLeaves[(uint64(key)+uint64(op)<<20+uint64(t)<<28)*0x9e3779b97f4a7c15>>55]

@@ -22,6 +22,21 @@ type decoder struct {
 	liveIn    []int32
 	epoch     int32 // counts the runs of code in which no object at all dies
 	blockCode int   // where the current block's code starts
+
+	// These hold what it has decoded.
+	allCode   scratch.Slab[instruction]
+	allValues scratch.Slab[*ir.Value]
+	allSlots  scratch.Slab[slot]
+	allWords  scratch.Slab[uint64]
+}
+
+// reset drops all that was decoded.
+func (d *decoder) reset() {
+	d.machine, d.f = nil, nil
+	d.allCode.Reset()
+	d.allValues.Reset()
+	d.allSlots.Reset()
+	d.allWords.Reset()
 }
 
 type valueInfo struct {
@@ -42,7 +57,7 @@ type storeSpot struct {
 }
 
 func (m *machine) decode(f *function) {
-	d, source := &m.decoder, f.source
+	d, source := m.decoder, f.source
 	d.machine, d.f = m, f
 	if d.constants == nil {
 		d.constants = map[uint64]register{}
@@ -52,7 +67,7 @@ func (m *machine) decode(f *function) {
 	d.starts = scratch.Cleared(d.starts, source.NumBlocks())
 	d.nextStore = scratch.Cleared(d.nextStore, source.NumSlots())
 	d.liveIn, d.stretch = scratch.Cleared(d.liveIn, source.NumSlots()), 0
-	f.initial = make([]uint64, fixedRegisters, 32)
+	f.initial = d.allWords.Take(2*source.NumSlots() + 32)[:fixedRegisters]
 	f.initial[oneRegister] = 1
 	f.params = make([]register, len(source.Sig.Params))
 	for i := range f.params {
@@ -65,8 +80,8 @@ func (m *machine) decode(f *function) {
 	d.placeLongLived()
 	firstLocal := d.next
 	f.frameSize = int(d.next)
-	f.code = make([]instruction, 0, source.NumValues()/2+4)
-	f.values = make([]*ir.Value, 0, cap(f.code))
+	f.code = d.allCode.Take(source.NumValues()*2/3 + 4)[:0]
+	f.values = d.allValues.Take(cap(f.code))[:0]
 	for _, b := range source.Blocks {
 		d.next = firstLocal
 		d.block(b)
@@ -103,7 +118,7 @@ func (d *decoder) constant(bits uint64) register {
 // placeSlots keeps in registers the scalars whose address lowering only loads and stores.
 func (d *decoder) placeSlots() {
 	f := d.f
-	f.slots = make([]slot, f.source.NumSlots())
+	f.slots = d.allSlots.Take(f.source.NumSlots())
 	f.nativeSize = 48
 	for _, source := range f.source.Slots {
 		s, variable := &f.slots[source.ID], source.Source

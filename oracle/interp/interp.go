@@ -20,6 +20,7 @@ import (
 
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/source"
+	"github.com/diffcc/diffcc/compiler/syntax"
 )
 
 // The limits that apply where Options leaves them zero.
@@ -45,6 +46,10 @@ type Options struct {
 	Repair bool
 	// Observe is called at each probe that lowering placed.
 	Observe func(Observation)
+
+	// These are for Judge alone. Probe is that of lower.Options.
+	Probe func(syntax.Node) (number int, ok bool)
+	Reuse *Workspaces
 }
 
 // Outcome says how a run ended.
@@ -136,5 +141,5 @@ type Observation struct {
 
 // Run interprets m from its main function.
 func Run(ctx context.Context, m *ir.Module, options Options) *Result {
-	return newMachine(ctx, m, options, library).run()
+	return newMachine(ctx, m, options, library, new(decoder)).run()
 }

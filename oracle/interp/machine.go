@@ -29,7 +29,7 @@ type machine struct {
 	stack
 	order
 	tainting
-	decoder decoder
+	decoder *decoder
 	symbols []uint64 // each symbol's address, once it has one
 	libc    libc
 }
@@ -37,11 +37,11 @@ type machine struct {
 // halt is the panic that ends a run, once the result is filled in.
 type halt struct{}
 
-func newMachine(ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc) *machine {
+func newMachine(ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc, d *decoder) *machine {
 	options.Steps = cmp.Or(options.Steps, DefaultSteps)
 	options.Memory = cmp.Or(options.Memory, DefaultMemory)
 	options.Output = cmp.Or(options.Output, DefaultOutput)
-	m := &machine{ctx: ctx, module: module, model: module.Model, options: options, checked: module.Checked}
+	m := &machine{ctx: ctx, module: module, model: module.Model, options: options, checked: module.Checked, decoder: d}
 	m.regions = make([]region, 1, 64)
 	m.regions[0].tag = deadTag
 	m.symbols = make([]uint64, module.NumSymbols())

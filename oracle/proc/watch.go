@@ -37,8 +37,7 @@ func measure(group int, strays, reaped bool) usage {
 // watch waits until ended is closed, ctx ends, or the group exceeds a limit. A worker is older than the call
 // that is watched and minds its own children, so only its own CPU time since the first look counts.
 func (s *Sandbox) watch(ctx context.Context, limits Limits, ended, flooded <-chan struct{}, worker bool) (Excess, error) {
-	const firstPause, longestPause = 50 * time.Millisecond, 200 * time.Millisecond
-	pause := firstPause
+	pause := limits.pause(0, 0)
 	timer := time.NewTimer(pause)
 	defer timer.Stop()
 	var before, spent, idle time.Duration
@@ -72,9 +71,22 @@ func (s *Sandbox) watch(ctx context.Context, limits Limits, ended, flooded <-cha
 		case limits.Idle > 0 && idle >= limits.Idle:
 			return TooLongIdle, nil
 		}
-		pause = min(max(spent/4, firstPause), longestPause)
+		pause = limits.pause(spent, idle)
 		timer.Reset(pause)
 	}
+}
+
+// pause returns the time to the next look, which reads all of /proc and so is put off until a limit may be near.
+func (l Limits) pause(spent, idle time.Duration) time.Duration {
+	const shortest, longest = 20 * time.Millisecond, 250 * time.Millisecond
+	pause := longest
+	if l.CPU > 0 {
+		pause = min(pause, l.CPU-spent)
+	}
+	if l.Idle > 0 {
+		pause = min(pause, l.Idle/4, l.Idle-idle)
+	}
+	return max(pause, shortest)
 }
 
 // inGroup returns those of candidates that are in the group, or descend from one that is.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/backend"
+	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/libc"
 	"github.com/diffcc/diffcc/compiler/link"
 	"github.com/diffcc/diffcc/compiler/pass"
@@ -86,6 +87,8 @@ type builtinRequest struct {
 	Target  Target
 	Model   ModelChanges
 	Product product // the furthest that is wanted
+
+	inspect func(*ir.Module) // sees the optimised IR, if the request stays in this process
 }
 
 type builtinResponse struct {
@@ -115,7 +118,7 @@ func (b *build) builtin(flags []string, program Program, wanted product, stem st
 	if _, err := parseBuiltin(flags); err != nil {
 		return file{}, err
 	}
-	request := builtinRequest{flags, program, t.Target, t.Config.Model, wanted}
+	request := builtinRequest{Flags: flags, Program: program, Target: t.Target, Model: t.Config.Model, Product: wanted}
 	var response builtinResponse
 	if t.Config.BuiltinWorker == nil || t.Config.Tamper != nil || b.Adjust != nil {
 		response = t.builtin.answer(request, b.Unit, t.Config.Tamper, b.Adjust)
@@ -206,12 +209,21 @@ func (c *builtinCompiler) compile(r builtinRequest, unit *sema.Unit, adjustments
 		return builtinResponse{}, err
 	}
 
+	begun, err := compiler.Begin(unit, config)
+	if err != nil {
+		return builtinResponse{}, err
+	}
+	defer begun.Release()
+	if r.inspect != nil {
+		r.inspect(begun.Module)
+	}
+
 	response := builtinResponse{Product: max(r.Product, settings.product), PIE: !config.NoPIC}
 	if response.Product == assembly {
-		response.Data, err = compiler.Assembly(unit, config)
+		response.Data, err = begun.Assembly()
 		return response, err
 	}
-	compiled, err := compiler.Object(unit, config)
+	compiled, err := begun.Object()
 	if err != nil {
 		return response, err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/oracle/interp"
 	"github.com/diffcc/diffcc/oracle/proc"
@@ -15,27 +14,15 @@ import (
 // running the machine code. The back end still runs, for its verifiers. No process is started.
 const Interpreter = "interp"
 
-func (t *Toolchain) interpret(ctx context.Context, attempt Attempt) (Outcome, error) {
-	c, unit := attempt.Compiler, attempt.Unit
-	if unit == nil {
-		unit = attempt.Program.Analyze(t.Model)
+func (t *Toolchain) interpret(ctx context.Context, attempt Attempt) (outcome Outcome, err error) {
+	request := builtinRequest{Flags: slices.Concat(attempt.Compiler.words[1:], attempt.Options), Program: attempt.Program, Product: object}
+	if attempt.Goal == Run {
+		request.inspect = func(module *ir.Module) { outcome = Interpret(ctx, module, attempt.Effort) }
 	}
-	request := builtinRequest{Flags: slices.Concat(c.words[1:], attempt.Options), Product: object}
-	if failure := t.builtin.answer(request, unit, t.Config.Tamper, attempt.Adjust).Failure; failure != nil || attempt.Goal != Run {
-		return Outcome{Failure: failure}, nil
+	if failure := t.builtin.answer(request, attempt.Unit, t.Config.Tamper, attempt.Adjust).Failure; failure != nil {
+		outcome = Outcome{Failure: failure}
 	}
-	config, err := t.BuiltinConfig(c, attempt.Options)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if config.Verify = false; attempt.Adjust != nil {
-		attempt.Adjust(config)
-	}
-	module, err := compiler.Lower(unit, config)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return Interpret(ctx, module, attempt.Effort), ctx.Err()
+	return outcome, ctx.Err()
 }
 
 // Interpret runs a plain module, from any point in the pipeline, as if it were native code.
