@@ -3,12 +3,9 @@ package diffcc
 import (
 	"context"
 	"errors"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/diffcc/diffcc/corpus"
-	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/proc"
 )
 
@@ -52,41 +49,6 @@ func (s *screener) screen(ctx context.Context, seed uint64, onlyMake bool) (resu
 		result.SourceBytes += len(made.Program.Text)
 	}
 	return result, ctx.Err()
-}
-
-type workerRequest struct {
-	Recipe   *recipe // only in the first request to a process
-	Seed     uint64
-	OnlyMake bool
-}
-
-// ServeWorker is the main function of a Campaign.Worker.
-func ServeWorker() error {
-	// Each job has one core: a collector that looked for more would only take them from the others. Little stays
-	// alive from one program to the next, so collecting seldom costs little memory.
-	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(500)
-	debug.SetMemoryLimit(512 << 20)
-	var local *screener
-	err := proc.Serve(func(request workerRequest) screening {
-		if request.Recipe != nil {
-			request.Recipe.Toolchain.BuiltinWorker = nil // this process is the one that may die
-			judge, err := oracle.New(request.Recipe.Toolchain)
-			if err != nil {
-				return screening{Error: err.Error()}
-			}
-			local = newScreener(*request.Recipe, judge)
-		}
-		result, err := local.screen(context.Background(), request.Seed, request.OnlyMake)
-		if err != nil {
-			result.Error = err.Error()
-		}
-		return result
-	})
-	if local != nil {
-		err = errors.Join(err, local.judge.Close())
-	}
-	return err
 }
 
 // job screens one seed at a time, in a worker process if there is one.

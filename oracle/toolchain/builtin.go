@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/backend"
@@ -15,7 +14,6 @@ import (
 	"github.com/diffcc/diffcc/compiler/pass"
 	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/types"
-	"github.com/diffcc/diffcc/oracle/proc"
 )
 
 const builtinName = "builtin"
@@ -98,21 +96,6 @@ type builtinResponse struct {
 	Failure *Failure
 }
 
-// ServeBuiltin is the main function of a Config.BuiltinWorker.
-func ServeBuiltin() error {
-	var local *builtinCompiler // a worker serves one toolchain
-	return proc.Serve(func(request builtinRequest) builtinResponse {
-		if local == nil {
-			model, err := request.Target.model(request.Model)
-			if err != nil {
-				return builtinResponse{Failure: &Failure{Kind: Inconclusive, Message: err.Error()}}
-			}
-			local = newBuiltinCompiler(model)
-		}
-		return local.answer(request, nil)
-	})
-}
-
 func (b *build) builtin(flags []string, program Program, wanted product, stem string) (file, error) {
 	t := b.toolchain
 	if _, err := parseBuiltin(flags); err != nil {
@@ -135,21 +118,6 @@ func (b *build) builtin(flags []string, program Program, wanted product, stem st
 	}
 	path, err := b.sandbox.WriteFile(stem+response.Product.extension(), response.Data)
 	return file{path, response.Product, response.PIE}, err
-}
-
-func deathFailure(err error) error {
-	death, ok := errors.AsType[*proc.Death](err)
-	if !ok {
-		return err
-	}
-	failure, err := failureOf(builtinName, death.Result)
-	if err != nil {
-		return err
-	}
-	if failure.Kind == Rejected {
-		return death
-	}
-	return failure
 }
 
 // builtinCompiler is the built-in compiler in this process.
@@ -236,37 +204,4 @@ func (c *builtinCompiler) compile(r builtinRequest, unit *sema.Unit, adjustments
 	}
 	response.Data = compiled.Bytes()
 	return response, nil
-}
-
-type builtinWorker = proc.Worker[builtinRequest, builtinResponse]
-
-// builtinWorkers holds the workers that are not in use.
-type builtinWorkers struct {
-	mutex sync.Mutex
-	idle  []*builtinWorker
-}
-
-func (w *builtinWorkers) get(args []string) *builtinWorker {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	last := len(w.idle) - 1
-	if last < 0 {
-		return &builtinWorker{Args: args}
-	}
-	worker := w.idle[last]
-	w.idle = w.idle[:last]
-	return worker
-}
-
-func (w *builtinWorkers) put(worker *builtinWorker) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.idle = append(w.idle, worker)
-}
-
-func (w *builtinWorkers) close() {
-	for _, worker := range w.idle {
-		worker.Close()
-	}
-	w.idle = nil
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,7 @@ const (
 	flagsMark      = "{flags}"
 )
 
-var placeholder = regexp.MustCompile(`\{(src|exe|obj|asm|flags)\}`)
+var placeholder = pattern(`\{(src|exe|obj|asm|flags)\}`)
 
 // SplitWords splits text as a shell would, but expands nothing.
 func SplitWords(text string) ([]string, error) {
@@ -37,20 +36,20 @@ func SplitWords(text string) ([]string, error) {
 	return words, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./{}-]+$`)
+var plainWord = pattern(`^[\w@%+=:,./{}-]+$`)
 
 // JoinWords is the inverse of SplitWords, and safe to paste into a shell.
 func JoinWords(words ...string) string {
 	quoted := slices.Clone(words)
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return strings.Join(quoted, " ")
 }
 
-var assignment = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+var assignment = pattern(`^[A-Za-z_]\w*=`)
 
 // splitCommand splits a user's command, finds its program, and anchors its relative paths, since it will run in
 // another folder.
@@ -59,7 +58,7 @@ func splitCommand(command string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := slices.IndexFunc(words, func(word string) bool { return !assignment.MatchString(word) })
+	program := slices.IndexFunc(words, func(word string) bool { return !assignment().MatchString(word) })
 	if program < 0 {
 		return nil, fmt.Errorf("the command %q names no program", command)
 	}
@@ -89,10 +88,10 @@ func findProgram(name string) (string, error) {
 	return filepath.Abs(path)
 }
 
-var beforePath = regexp.MustCompile(`^(-[ILB]|@|[\w-]+=)(.+)$`)
+var beforePath = pattern(`^(-[ILB]|@|[\w-]+=)(.+)$`)
 
 func anchorWord(word string) string {
-	if parts := beforePath.FindStringSubmatch(word); parts != nil {
+	if parts := beforePath().FindStringSubmatch(word); parts != nil {
 		return parts[1] + anchor(parts[2], !strings.HasSuffix(parts[1], "=") || parts[1] == "--sysroot=")
 	}
 	return anchor(word, false)

@@ -49,32 +49,32 @@ func panicFailure(cause any) *Failure {
 func goFailure(message, stack string) *Failure {
 	return &Failure{
 		Kind:      Crashed,
-		Signature: join(stable(anyLine.FindString(message)), firstGroup(stack, goFrame)),
+		Signature: join(stable(anyLine().FindString(message)), firstGroup(stack, goFrame)),
 		Message:   abridge(message + "\n" + stack),
 	}
 }
 
 var (
-	brokenEnvironment = regexp.MustCompile(`No space left on device|Disk quota exceeded|Too many open files|` +
+	brokenEnvironment = pattern(`No space left on device|Disk quota exceeded|Too many open files|` +
 		`Resource temporarily unavailable|Read-only file system|Input/output error|Text file busy|` +
 		`cannot execute ['‘b]|[Cc]annot fork|error while loading shared libraries|command not found|: \d+: \S+: not found\n|Cannot allocate memory`)
-	crashLine = regexp.MustCompile(`(?m)^.*?((?i:internal compiler error|internal error|compiler error:|` +
+	crashLine = pattern(`(?m)^.*?((?i:internal compiler error|internal error|compiler error:|` +
 		`assertion .*fail|assert(ion)? failed|segmentation fault|stack overflow|stack smashing)|UNREACHABLE|LLVM ERROR|` +
 		`error in backend|^panic: |^fatal error: (runtime|all goroutines|concurrent)|panicked at|\w+Sanitizer: |signal terminated program|` +
 		`terminated with signal|failed due to signal|Fatal error: exception|^Exception in thread|^Aborted|^Illegal instruction|` +
 		`^Bus error|^Floating point exception|terminate called).*$`)
-	clangCrash  = regexp.MustCompile(`PLEASE submit a bug report`)
-	pythonCrash = regexp.MustCompile(`(?ms)^Traceback \(most recent call last\):.*^(\w[^\n]*)$`)
-	gccPass     = regexp.MustCompile(`during (?:GIMPLE|RTL|IPA) pass: (\S+)`)
-	clangPass   = regexp.MustCompile(`(?s).*Running pass ['"]([^'"]+)['"]`)
-	gccFrame    = regexp.MustCompile(`(?m)^0x[0-9a-f]+ crash_signal.*\n(?:\t.*\n|0x[0-9a-f]+ \?\?\?\n)*0x[0-9a-f]+ ([\w:]+)`)
-	goFrame     = regexp.MustCompile(`(?m)^(?:[\w.-]+/)+(\w+\.[\w.()*]+)\(.*\)$|^(main\.[\w.()*]+)\(.*\)$`)
+	clangCrash  = pattern(`PLEASE submit a bug report`)
+	pythonCrash = pattern(`(?ms)^Traceback \(most recent call last\):.*^(\w[^\n]*)$`)
+	gccPass     = pattern(`during (?:GIMPLE|RTL|IPA) pass: (\S+)`)
+	clangPass   = pattern(`(?s).*Running pass ['"]([^'"]+)['"]`)
+	gccFrame    = pattern(`(?m)^0x[0-9a-f]+ crash_signal.*\n(?:\t.*\n|0x[0-9a-f]+ \?\?\?\n)*0x[0-9a-f]+ ([\w:]+)`)
+	goFrame     = pattern(`(?m)^(?:[\w.-]+/)+(\w+\.[\w.()*]+)\(.*\)$|^(main\.[\w.()*]+)\(.*\)$`)
 	// Compilers quote the source under a diagnostic, and the source may say anything.
-	quotedSource = regexp.MustCompile(`(?m)^ *\d* \|.*\n|^.*\n[ \t~]*\^[ ~]*$|^.*\b(warning|note): .*\n`)
-	errorLine    = regexp.MustCompile(`(?im)^.*(undefined reference|multiple definition|relocation .*(against|truncated)|\berror\b).*$`)
+	quotedSource = pattern(`(?m)^ *\d* \|.*\n|^.*\n[ \t~]*\^[ ~]*$|^.*\b(warning|note): .*\n`)
+	errorLine    = pattern(`(?im)^.*(undefined reference|multiple definition|relocation .*(against|truncated)|\berror\b).*$`)
 	// A driver ends with a line that is the same whatever the cause.
-	summaryLine = regexp.MustCompile(`(?m)^.*(terminated with status|returned \d+ exit status|command failed|errors? generated|Assembler messages).*$`)
-	anyLine     = regexp.MustCompile(`(?m)^.*\S.*$`)
+	summaryLine = pattern(`(?m)^.*(terminated with status|returned \d+ exit status|command failed|errors? generated|Assembler messages).*$`)
+	anyLine     = pattern(`(?m)^.*\S.*$`)
 )
 
 // failureOf classifies a tool's run that did not succeed. It returns an error if the machine is at fault.
@@ -92,10 +92,10 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 		failure.Signature = string(result.Excess)
 		return failure, nil
 	}
-	said := quotedSource.ReplaceAllString(message, "")
+	said := quotedSource().ReplaceAllString(message, "")
 	failure.Blame = firstGroup(said, gccPass, clangPass)
 	const cannotExecute, notFound, signalBase, lastSignal = 126, 127, 128, 31
-	if brokenEnvironment.MatchString(said) || result.Status == cannotExecute || result.Status == notFound {
+	if brokenEnvironment().MatchString(said) || result.Status == cannotExecute || result.Status == notFound {
 		return nil, fmt.Errorf("%s cannot work here (exit status %d):\n%s", tool, result.Status, failure.Message)
 	}
 	signal := result.Signal
@@ -103,12 +103,12 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 		signal = syscall.Signal(result.Status - signalBase)
 	}
 
-	switch line := crashLine.FindString(said); {
+	switch line := crashLine().FindString(said); {
 	case line != "" && !plainShellNotice(line, signal):
 		failure.Signature = join(stable(line), failure.Blame, guiltyFrame(said))
-	case pythonCrash.MatchString(said):
+	case pythonCrash().MatchString(said):
 		failure.Signature = stable(firstGroup(said, pythonCrash))
-	case clangCrash.MatchString(said):
+	case clangCrash().MatchString(said):
 		failure.Signature = join("crash", failure.Blame)
 	case signal != 0:
 		failure.Signature = join(SignalName(signal), stable(lastLine(strings.Replace(said, line, "", 1))))
@@ -126,7 +126,7 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 func guiltyFrame(said string) string {
 	counts := make(map[string]int)
 	var cycle []string
-	for _, groups := range goFrame.FindAllStringSubmatch(said, 50) {
+	for _, groups := range goFrame().FindAllStringSubmatch(said, 50) {
 		name := strings.Join(groups[1:], "")
 		if counts[name]++; counts[name] == 3 && strings.Contains(said, "stack overflow") {
 			cycle = append(cycle, name)
@@ -139,16 +139,16 @@ func guiltyFrame(said string) string {
 }
 
 func rejection(message string) *Failure {
-	said := summaryLine.ReplaceAllString(quotedSource.ReplaceAllString(message, ""), "")
-	line := cmp.Or(errorLine.FindString(said), anyLine.FindString(said), anyLine.FindString(message))
+	said := summaryLine().ReplaceAllString(quotedSource().ReplaceAllString(message, ""), "")
+	line := cmp.Or(errorLine().FindString(said), anyLine().FindString(said), anyLine().FindString(message))
 	return &Failure{Kind: Rejected, Signature: withoutNames(stable(line)), Message: abridge(message)}
 }
 
-var shellNotice = regexp.MustCompile(`^(.*line \d+: +\d+ )?(Segmentation fault|Aborted|Illegal instruction|Bus error|Floating point exception)`)
+var shellNotice = pattern(`^(.*line \d+: +\d+ )?(Segmentation fault|Aborted|Illegal instruction|Bus error|Floating point exception)`)
 
 // plainShellNotice reports whether line is only a shell's word for the signal that killed its child.
 func plainShellNotice(line string, signal syscall.Signal) bool {
-	return signal != 0 && shellNotice.MatchString(line)
+	return signal != 0 && shellNotice().MatchString(line)
 }
 
 // SignalName returns a name like SIGSEGV.
@@ -159,9 +159,9 @@ func SignalName(signal syscall.Signal) string {
 	return signal.String()
 }
 
-func firstGroup(text string, patterns ...*regexp.Regexp) string {
-	for _, pattern := range patterns {
-		if groups := pattern.FindStringSubmatch(text); groups != nil {
+func firstGroup(text string, patterns ...func() *regexp.Regexp) string {
+	for _, each := range patterns {
+		if groups := each().FindStringSubmatch(text); groups != nil {
 			return strings.Join(groups[1:], "")
 		}
 	}
@@ -175,46 +175,6 @@ func lastLine(text string) string {
 
 func join(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " / ")
-}
-
-var (
-	folders     = regexp.MustCompile(`(^|[\s'"(])(?:\.*/[^\s'"(:]*/|[^\s'"(:]*/([\w-]+\.\w))`)
-	nextToken   = regexp.MustCompile(`\b(got|before|near|found) ['"]\w+['"]`)
-	inputPlace  = regexp.MustCompile(`^(.*?\.(c|i|ii|h|s|o|cc|cpp)(, line \d+|:\(\S+\)|(:\d+)*): +)+`)
-	lineNumbers = regexp.MustCompile(`(:\d+)+`)
-	numbers     = regexp.MustCompile(`\b(0x[0-9a-fA-F]+|\d+[uUlL]*)\b`)
-	serials     = regexp.MustCompile(`(^|[^\w])([%.$]?[A-Za-z]{1,2}|%\w+?)\d+\b`)
-	quotedName  = regexp.MustCompile("['\"`‘]([A-Za-z_]\\w*)['\"’]")
-	programName = regexp.MustCompile(`\b(\w|\w*[\d_]\w*)\b ?`)
-	keyword     = regexp.MustCompile(`^(auto|break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|` +
-		`inline|int|long|register|restrict|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|` +
-		`while|main|_[A-Z]\w*|__\w+)$`)
-)
-
-// stable drops from a line of a message what changes as the program shrinks, or from one build of the compiler
-// to the next: where the input is, folders, numbers, numbered temporaries and quoted names.
-func stable(line string) string {
-	line = folders.ReplaceAllString(inputPlace.ReplaceAllString(line, ""), "$1$2")
-	line = nextToken.ReplaceAllString(line, "$1 ''")
-	line = numbers.ReplaceAllString(lineNumbers.ReplaceAllString(line, ""), "N")
-	line = quotedName.ReplaceAllStringFunc(line, func(quoted string) string {
-		if keyword.MatchString(firstGroup(quoted, quotedName)) {
-			return quoted
-		}
-		return "''"
-	})
-	line = strings.Join(strings.Fields(serials.ReplaceAllString(line, "${1}N")), " ")
-	return strings.ToValidUTF8(line[:min(len(line), 200)], "")
-}
-
-// withoutNames also drops unquoted words that look like the program's own names.
-func withoutNames(line string) string {
-	return strings.TrimSpace(programName.ReplaceAllStringFunc(line, func(word string) string {
-		if keyword.MatchString(strings.TrimSpace(word)) {
-			return word
-		}
-		return ""
-	}))
 }
 
 // abridge keeps the ends of a long message.

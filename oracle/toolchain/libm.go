@@ -2,14 +2,10 @@ package toolchain
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
 )
 
-var mathCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|exp2?|expm1|log(2|10|1p|b)?|ilogb|pow|fabs|ceil|floor|trunc|` +
-		`l{0,2}round|l{0,2}rint|nearbyint|fmod|remainder|remquo|copysign|nan|nextafter|nexttoward|fdim|fmax|fmin|fma|frexp|ldexp|modf|scalbl?n)[fl]?$`)
-})
+var mathCall = pattern(`^(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|exp2?|expm1|log(2|10|1p|b)?|ilogb|pow|fabs|ceil|floor|trunc|` +
+	`l{0,2}round|l{0,2}rint|nearbyint|fmod|remainder|remquo|copysign|nan|nextafter|nexttoward|fdim|fmax|fmin|fma|frexp|ldexp|modf|scalbl?n)[fl]?$`)
 
 // needsMath reports whether the text seems to use a function of libm. A needless -lm does no harm.
 func (p Program) needsMath() bool {

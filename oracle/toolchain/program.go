@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -64,7 +63,7 @@ func (p Program) fileName() string {
 	if !slices.Contains([]string{".c", ".i", ".ii", ".cc", ".cpp", ".cxx", ".C"}, extension) {
 		return "program.c"
 	}
-	if !plainWord.MatchString(name) {
+	if !plainWord().MatchString(name) {
 		return "program" + extension
 	}
 	return name
@@ -79,12 +78,12 @@ func (p Program) portableText() []byte {
 	return text
 }
 
-var localInclude = regexp.MustCompile(`include[ \t]*["A-Za-z_]`)
+var localInclude = pattern(`include[ \t]*["A-Za-z_]`)
 
 // flags returns the -I and -D flags that mean the same in another folder.
 func (p Program) flags() ([]string, error) {
 	dirs := p.IncludeDirs
-	if localInclude.Match(p.Text) {
+	if localInclude().Match(p.Text) {
 		dirs = slices.Concat([]string{filepath.Dir(p.Name)}, dirs)
 	}
 	var flags []string

@@ -1,0 +1,59 @@
+package diffcc
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle"
+)
+
+// readCorpus returns the C files of a campaign's corpus that can be varied, and notes the others.
+func readCorpus(ctx context.Context, c Campaign, judge *oracle.Oracle) ([]Program, error) {
+	var files []Program
+	err := filepath.WalkDir(c.Corpus+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || filepath.Ext(path) != ".c" && filepath.Ext(path) != ".i" {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		files = append(files, Program{Name: path, Text: text, IncludeDirs: c.IncludeDirs, Defines: c.Defines})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	problems := make([]error, len(files))
+	var jobs errgroup.Group
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		jobs.Go(func() error {
+			if ctx.Err() == nil {
+				_, problems[i] = variantsOf(file, judge, gen.AllFeatures)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := jobs.Wait(); err != nil {
+		return nil, err
+	}
+	var parents []Program
+	for i, file := range files {
+		if problems[i] == nil {
+			parents = append(parents, file)
+		} else {
+			first, _, _ := strings.Cut(problems[i].Error(), "\n")
+			c.Observer.note("%s is left out: %s", file.Name, first)
+		}
+	}
+	if len(parents) == 0 {
+		return nil, fmt.Errorf("%s has no C program that is valid and defined", c.Corpus)
+	}
+	return parents, nil
+}
