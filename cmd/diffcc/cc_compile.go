@@ -23,17 +23,13 @@ import (
 // errReported ends cc when the diagnostics have said all that there is to say.
 var errReported = errors.New("errors were reported")
 
-const uncollectedBytes = 96 << 20
-
 // run compiles every source, going on after errors as gcc does, and then links if asked to.
 func (job *compileJob) run(command *cobra.Command) error {
 	if err := job.checkFiles(); err != nil {
 		return err
 	}
 	job.config.Jobs = runtime.GOMAXPROCS(0)
-	// Most of what a compilation allocates lives to its end. Pages that nothing touches cost
-	// nothing, and these put the first collection off until the heap is large.
-	defer runtime.KeepAlive(make([]byte, uncollectedBytes))
+	prepareHeap()
 	compiled := make([]*elf.Object, len(job.operands))
 	var failure error
 	for i, input := range job.operands {

@@ -57,6 +57,7 @@ type Unit struct {
 	tooLarge  bool
 	options   *Options
 	selector  mach.Selector
+	verifier  mach.Verifier
 	scheduler mach.Scheduler
 	checker   regalloc.Checker
 	wrapper   mach.ShrinkWrapper

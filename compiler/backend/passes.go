@@ -84,7 +84,7 @@ func (u *Unit) run(enabled []machinePass) error {
 func (u *Unit) verify(after stage) error {
 	switch after {
 	case inSSA:
-		return u.Func.VerifySSA()
+		return u.verifier.VerifySSA(&u.Func)
 	case allocated:
 		return u.checker.Check(&u.Func)
 	}

@@ -15,6 +15,12 @@ type Arena struct {
 	slots      scratch.Slab[Slot]
 	valueLists scratch.Slab[*Value]
 	blockLists scratch.Slab[*Block]
+	slotLists  scratch.Slab[*Slot]
+
+	// Tables for the methods of Func.
+	flags      []bool
+	blockTable []*Block
+	valueTable []*Value
 }
 
 // Reset makes the arena's memory serve again. Nothing may use the functions that were in it.
@@ -24,13 +30,14 @@ func (a *Arena) Reset() {
 	a.slots.Reset()
 	a.valueLists.Reset()
 	a.blockLists.Reset()
+	a.slotLists.Reset()
 }
 
 // A roomyBlock has space for the lists of a typical block.
 type roomyBlock struct {
 	Block
 	preds, succs [2]*Block
-	values       [8]*Value
+	values       [4]*Value
 }
 
 func (f *Func) arena() *Arena {
@@ -56,7 +63,7 @@ func (f *Func) NewSlot(name string, size, align int64) *Slot {
 	s := f.arena().slots.New()
 	s.ID, s.Name, s.Size, s.Align = f.numSlots, name, size, align
 	f.numSlots++
-	f.Slots = append(f.Slots, s)
+	f.Slots = append(f.Arena.slotLists.Grow(f.Slots, 1), s)
 	return s
 }
 
@@ -75,11 +82,18 @@ func (f *Func) NewValue(op Op, t Type, pos source.Pos, args ...*Value) *Value {
 	return v
 }
 
+// NewValueLike returns a copy of v that is in no block yet.
+func (f *Func) NewValueLike(v *Value) *Value {
+	w := f.NewValue(v.Op, v.Type, v.Pos, v.Args...)
+	w.Mem, w.Class, w.Flags, w.Int, w.Aux = v.Mem, v.Class, v.Flags, v.Int, v.Aux
+	return w
+}
+
 // Emit adds a new value at the end of b.
 func (f *Func) Emit(b *Block, op Op, t Type, pos source.Pos, args ...*Value) *Value {
 	v := f.NewValue(op, t, pos, args...)
 	if len(b.Values) == cap(b.Values) {
-		b.Values = f.Arena.valueLists.Grow(b.Values, 1)
+		b.Values = f.Arena.valueLists.Grow(b.Values, 8)
 	}
 	return b.Append(v)
 }
@@ -91,3 +105,6 @@ func (f *Func) NewValues(n int) []*Value { return f.arena().valueLists.Take(n) }
 func (f *Func) Replace(b *Block, start, end int, values ...*Value) {
 	b.Values = slices.Replace(f.arena().valueLists.Grow(b.Values, len(values)-(end-start)), start, end, values...)
 }
+
+// Reserve makes room for n more values in b.
+func (f *Func) Reserve(b *Block, n int) { b.Values = f.arena().valueLists.Grow(b.Values, n) }

@@ -1,10 +1,6 @@
 package ir
 
-import (
-	"slices"
-
-	"github.com/diffcc/diffcc/compiler/scratch"
-)
+import "github.com/diffcc/diffcc/compiler/scratch"
 
 // A DomTree is the dominator tree of a function's reachable blocks. It holds
 // until an edge changes.
@@ -39,8 +35,7 @@ func (f *Func) Dominators() *DomTree {
 
 // compute reuses the memory of t.
 func (t *DomTree) compute(f *Func) {
-	t.nodes = scratch.Cleared(t.nodes, f.NumBlocks())
-	t.vertices = t.search(f)
+	t.search(f)
 	t.findImmediateDominators(t.vertices)
 	t.number()
 }
@@ -53,13 +48,14 @@ type vertex struct {
 }
 
 // search walks the graph depth first, and fills in Order.
-func (t *DomTree) search(f *Func) []vertex {
+func (t *DomTree) search(f *Func) {
+	t.nodes = scratch.Cleared(t.nodes, f.NumBlocks())
 	n := len(f.Blocks)
-	t.lists = scratch.Cleared(t.lists, 3*n)
+	t.lists = scratch.Resized(t.lists, 3*n)
 	lists := t.lists
 	order, free := lists[:n:n], n
 	t.searched = lists[n : n : 2*n]
-	vertices := append(slices.Grow(t.vertices[:0], n+1), vertex{})
+	vertices := append(scratch.Reserved(t.vertices, n+1), vertex{})
 	visit := func(b *Block, parent int32) int32 {
 		number := int32(len(vertices))
 		vertices = append(vertices, vertex{parent: parent, ancestor: parent, semi: number, best: number})
@@ -83,11 +79,11 @@ func (t *DomTree) search(f *Func) []vertex {
 	}
 	t.Order = order[free:]
 	t.Preorder = lists[2*n:][:len(t.Order)]
-	return vertices
+	t.vertices = vertices
 }
 
 func (t *DomTree) findImmediateDominators(vertices []vertex) {
-	var path []int32
+	path := make([]int32, 0, 32)
 	for w := int32(len(vertices)) - 1; w > 1; w-- {
 		for _, pred := range t.searched[w-1].Preds {
 			p := t.nodes[pred.ID].first

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Rare marks a Call that the optimiser has put on a path that hardly ever runs, and that returns.
 const Rare = Discarded << 1
@@ -98,15 +102,15 @@ type Edges struct {
 	index []int32
 }
 
-// Edges numbers the edges of f, in time linear in their count.
-func (f *Func) Edges() Edges {
-	e := Edges{first: make([]int32, f.NumBlocks())}
+// Compute numbers the edges of f, in time linear in their count. It reuses the memory of e.
+func (e *Edges) Compute(f *Func) {
+	e.first = scratch.Resized(e.first, f.NumBlocks())
 	count := 0
 	for _, b := range f.Blocks {
 		e.first[b.ID] = int32(count)
 		count += len(b.Succs)
 	}
-	e.index = make([]int32, count)
+	e.index = scratch.Resized(e.index, count)
 	// Search the shorter list. The few edges between two long lists go through a map.
 	const short = 4
 	var wide map[[2]*Block]int32
@@ -131,17 +135,16 @@ func (f *Func) Edges() Edges {
 			}
 		}
 	}
-	return e
 }
 
 // PredIndex returns the place of b among the predecessors of b.Succs[succ].
-func (e Edges) PredIndex(b *Block, succ int) int { return int(e.index[e.Number(b, succ)]) }
+func (e *Edges) PredIndex(b *Block, succ int) int { return int(e.index[e.Number(b, succ)]) }
 
 // Number returns a dense id for the edge from b to b.Succs[succ].
-func (e Edges) Number(b *Block, succ int) int { return int(e.first[b.ID]) + succ }
+func (e *Edges) Number(b *Block, succ int) int { return int(e.first[b.ID]) + succ }
 
 // Count bounds the numbers of the edges from above.
-func (e Edges) Count() int { return len(e.index) }
+func (e *Edges) Count() int { return len(e.index) }
 
 // Extension returns the operation that a load in this format applies to the
 // low bits of what was stored: Move, unless the format is narrow.
@@ -175,59 +178,47 @@ func (f *Func) Absorb(other *Func) []*Block {
 		slot.ID = f.numSlots
 		f.numSlots++
 	}
-	f.Blocks, f.Slots = append(f.Blocks, blocks...), append(f.Slots, other.Slots...)
-	other.Blocks, other.Slots = nil, nil
+	f.Blocks, f.Slots = append(f.arena().blockLists.Grow(f.Blocks, len(blocks)), blocks...), append(f.Slots, other.Slots...)
+	other.Blocks, other.Slots, other.Arena = nil, nil, f.Arena
 	other.NewBlock().Append(other.NewValue(Trap, Void, other.Pos))
 	other.Renumber()
 	return blocks
 }
 
 // Copy returns a function like f that shares nothing with it but symbols and
-// signatures. The order of blocks, which starts with the entry, is also their order in memory.
-func (f *Func) Copy(order []*Block) *Func {
-	var values, args, ends int
-	for _, b := range order {
-		values, ends = values+len(b.Values), ends+len(b.Preds)+len(b.Succs)
-		for _, v := range b.Values {
-			args += len(v.Args)
-		}
-	}
-	g := &Func{Symbol: f.Symbol, Sig: f.Sig, Pos: f.Pos, CallsSetjmp: f.CallsSetjmp, Inlining: f.Inlining}
-	slotOf, blockOf, valueOf := make([]*Slot, f.NumSlots()), make([]*Block, f.NumBlocks()), make([]*Value, f.NumValues())
+// signatures. The order of blocks, which starts with the entry, is also their order in the arena.
+func (f *Func) Copy(order []*Block, arena *Arena) *Func {
+	g := &Func{Symbol: f.Symbol, Sig: f.Sig, Pos: f.Pos, CallsSetjmp: f.CallsSetjmp, Inlining: f.Inlining, Arena: arena}
+	arena.blockTable, arena.valueTable = scratch.Resized(arena.blockTable, f.NumBlocks()), scratch.Resized(arena.valueTable, f.NumValues())
+	slotOf, blockOf, valueOf := arena.slotLists.Take(f.NumSlots()), arena.blockTable, arena.valueTable
 	for _, slot := range f.Slots {
 		slotOf[slot.ID] = g.NewSlot(slot.Name, slot.Size, slot.Align)
 	}
-	blocks, pool := make([]Block, len(order)), make([]Value, 0, values)
-	for i, b := range order {
-		blockOf[b.ID] = &blocks[i]
+	g.Blocks = arena.blockLists.Take(len(order))[:0]
+	for _, b := range order {
+		twin := g.NewBlock()
+		blockOf[b.ID] = twin
+		g.Reserve(twin, len(b.Values))
 		for _, v := range b.Values {
-			pool = append(pool, *v)
-			valueOf[v.ID] = &pool[len(pool)-1]
+			w := twin.Append(g.NewValueLike(v))
+			if valueOf[v.ID] = w; v.Op == SlotAddr {
+				w.Aux = slotOf[v.Aux.(*Slot).ID]
+			}
 		}
+		twin.Preds = append(arena.blockLists.Grow(twin.Preds, len(b.Preds)), b.Preds...)
+		twin.Succs = append(arena.blockLists.Grow(twin.Succs, len(b.Succs)), b.Succs...)
 	}
-	valueLists, blockLists := make([]*Value, 0, values+args), make([]*Block, 0, len(order)+ends)
-	newValue := func(v *Value) *Value { return valueOf[v.ID] }
-	newBlock := func(b *Block) *Block { return blockOf[b.ID] }
-	g.Blocks = translate(&blockLists, order, newBlock)
-	for i, b := range order {
-		twin := &blocks[i]
-		twin.Preds, twin.Succs = translate(&blockLists, b.Preds, newBlock), translate(&blockLists, b.Succs, newBlock)
-		twin.Values = translate(&valueLists, b.Values, newValue)
-		for _, v := range twin.Values {
-			if v.Block, v.Args = twin, translate(&valueLists, v.Args, newValue); v.Op == SlotAddr {
-				v.Aux = slotOf[v.Aux.(*Slot).ID]
+	for _, b := range g.Blocks {
+		for _, ends := range [...][]*Block{b.Preds, b.Succs} {
+			for i, end := range ends {
+				ends[i] = blockOf[end.ID]
+			}
+		}
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				v.Args[i] = valueOf[arg.ID]
 			}
 		}
 	}
-	g.Renumber()
 	return g
-}
-
-// translate returns the images of a list, in memory taken from the end of pool.
-func translate[T any](pool *[]T, list []T, image func(T) T) []T {
-	start := len(*pool)
-	for _, element := range list {
-		*pool = append(*pool, image(element))
-	}
-	return slices.Clip((*pool)[start:])
 }

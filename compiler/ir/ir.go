@@ -20,6 +20,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/source"
 )
 
@@ -173,10 +174,11 @@ func (f *Func) Renumber() {
 // RemoveUnreachable deletes the blocks that the entry cannot reach, with
 // their arguments in the phis of those that stay. It reports whether any went.
 func (f *Func) RemoveUnreachable() bool {
-	reached := make([]bool, f.NumBlocks())
+	arena := f.arena()
+	arena.flags, arena.blockTable = scratch.Cleared(arena.flags, f.NumBlocks()), scratch.Reserved(arena.blockTable, len(f.Blocks))
+	reached, count := arena.flags, 1
 	reached[f.Blocks[0].ID] = true
-	count := 1
-	for work := []*Block{f.Blocks[0]}; len(work) > 0; {
+	for work := append(arena.blockTable, f.Blocks[0]); len(work) > 0; {
 		b := work[len(work)-1]
 		work = work[:len(work)-1]
 		for _, succ := range b.Succs {
@@ -193,6 +195,9 @@ func (f *Func) RemoveUnreachable() bool {
 	dead := func(b *Block) bool { return !reached[b.ID] }
 	f.Blocks = slices.DeleteFunc(f.Blocks, dead)
 	for _, b := range f.Blocks {
+		if !slices.ContainsFunc(b.Preds, dead) {
+			continue
+		}
 		for _, phi := range b.Phis() {
 			kept := phi.Args[:0]
 			for i, pred := range b.Preds {
@@ -210,27 +215,30 @@ func (f *Func) RemoveUnreachable() bool {
 // MergeBlocks makes blocks maximal: a block without phis whose only
 // predecessor jumps to it joins that predecessor. It reports whether any did.
 func (f *Func) MergeBlocks() bool {
-	absorbable := make([]bool, f.NumBlocks())
+	arena, found := f.arena(), false
+	arena.flags = scratch.Cleared(arena.flags, f.NumBlocks())
+	absorbable := arena.flags
 	for _, b := range f.Blocks {
-		absorbable[b.ID] = len(b.Preds) == 1 && b.Preds[0] != b && b.Preds[0].Terminator().Op == Jump && b.Values[0].Op != Phi
+		if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 && b.Preds[0] != b && b.Preds[0].Terminator().Op == Jump && b.Values[0].Op != Phi {
+			absorbable[b.ID], found = true, true
+		}
 	}
-	var absorbedBy []*Block
+	if !found {
+		return false
+	}
+	arena.blockTable = scratch.Cleared(arena.blockTable, f.NumBlocks())
+	absorbedBy := arena.blockTable
 	for _, b := range f.Blocks {
 		// Only the head of a chain absorbs, so each value moves once.
 		for !absorbable[b.ID] && len(b.Succs) == 1 && absorbable[b.Succs[0].ID] {
 			next := b.Succs[0]
 			b.Values, b.Succs = b.Values[:len(b.Values)-1], next.Succs
+			f.Reserve(b, len(next.Values))
 			for _, v := range next.Values {
 				b.Append(v)
 			}
-			if absorbedBy == nil {
-				absorbedBy = make([]*Block, f.NumBlocks())
-			}
 			absorbedBy[next.ID], next.Values = b, nil
 		}
-	}
-	if absorbedBy == nil {
-		return false
 	}
 	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return absorbedBy[b.ID] != nil })
 	for _, b := range f.Blocks {

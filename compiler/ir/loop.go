@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // A Loop is a strongly connected region, found from the edges that lead back to its header.
 type Loop struct {
@@ -31,6 +35,11 @@ type LoopNest struct {
 
 	loopOf []*Loop // by BlockID
 	place  []int32 // by BlockID, in Order
+
+	// Memory that serves one function after another.
+	memory      scratch.Slab[Loop]
+	order, work []*Block
+	next        []int32
 }
 
 // Of returns the innermost loop around b, or nil.
@@ -58,8 +67,16 @@ func (l *Loop) Contains(b *Block) bool {
 // Loops finds the loops, inner ones first, by Havlak's algorithm
 // ("Nesting of Reducible and Irreducible Loops").
 func (t *DomTree) Loops() *LoopNest {
-	n := &LoopNest{loopOf: make([]*Loop, len(t.nodes)), Order: t.Order}
-	var work []*Block
+	n := new(LoopNest)
+	n.compute(t)
+	return n
+}
+
+// compute reuses the memory of n.
+func (n *LoopNest) compute(t *DomTree) {
+	n.memory.Reset()
+	n.Loops, n.Order, n.loopOf = n.Loops[:0], t.Order, scratch.Cleared(n.loopOf, len(t.nodes))
+	work := n.work[:0]
 	for _, b := range slices.Backward(t.Order) {
 		// No loop found so far can hold b, so its edges are noted once, at the outermost.
 		for _, succ := range b.Succs {
@@ -76,10 +93,9 @@ func (t *DomTree) Loops() *LoopNest {
 			work = n.gather(t, b, work)
 		}
 	}
-	if len(n.Loops) > 0 {
+	if n.work = work; len(n.Loops) > 0 {
 		n.arrange(t)
 	}
-	return n
 }
 
 // searchedFrom reports whether the depth-first search came to b through a.
@@ -90,7 +106,8 @@ func (t *DomTree) searchedFrom(a, b *Block) bool {
 
 // gather makes the loop of a header by walking backwards from its latches, which are in work.
 func (n *LoopNest) gather(t *DomTree, header *Block, work []*Block) []*Block {
-	loop := &Loop{Index: len(n.Loops), Header: header, Innermost: true, nest: n, size: 1}
+	loop := n.memory.New()
+	*loop = Loop{Index: len(n.Loops), Header: header, Innermost: true, nest: n, size: 1}
 	loop.Irreducible = slices.ContainsFunc(work, func(latch *Block) bool { return !t.Dominates(header, latch) })
 	n.Loops = append(n.Loops, loop)
 	n.loopOf[header.ID] = loop
@@ -127,9 +144,9 @@ func (l *Loop) root() *Loop {
 
 // arrange gives each loop its stretch of Order.
 func (n *LoopNest) arrange(t *DomTree) {
-	n.Order = make([]*Block, len(t.Order))
-	n.place = make([]int32, len(t.nodes))
-	next := make([]int32, len(n.Loops)+1) // the last is for the blocks in no loop
+	n.order, n.place = scratch.Resized(n.order, len(t.Order)), scratch.Resized(n.place, len(t.nodes))
+	n.Order, n.next = n.order, scratch.Cleared(n.next, len(n.Loops)+1)
+	next := n.next // by loop; the last is for the blocks in no loop
 	take := func(loop *Loop, count int32) int32 {
 		index := len(n.Loops)
 		if loop != nil {

@@ -1,5 +1,7 @@
 package mach
 
+import "github.com/diffcc/diffcc/compiler/scratch"
+
 // CodeAlign is the alignment of optimised functions and of hot loops.
 const CodeAlign = 16
 
@@ -30,7 +32,7 @@ type Code struct {
 
 // Relocate adds a relocation for the bytes that are appended next.
 func (c *Code) Relocate(relocType uint32, kind RefKind, ref int32, addend int64) {
-	c.Relocs = append(c.Relocs, Reloc{Offset: int32(len(c.Bytes)), Type: relocType, Kind: kind, Ref: ref, Addend: addend})
+	c.Relocs = scratch.Append(c.Relocs, Reloc{Offset: int32(len(c.Bytes)), Type: relocType, Kind: kind, Ref: ref, Addend: addend})
 }
 
 // Assembler encodes laid-out functions. Every branch starts short, and grows
@@ -64,7 +66,7 @@ func (a *Assembler) Assemble(f *Func, target Encoding) {
 	for _, b := range f.Blocks {
 		for i := range b.Insts {
 			if in := &b.Insts[i]; f.Machine.Is(in, Branch) {
-				a.branches = append(a.branches, branch{inst: in, block: b.Index, size: a.branchSize(in, false)})
+				a.branches = scratch.Append(a.branches, branch{inst: in, block: b.Index, size: a.branchSize(in, false)})
 			} else {
 				target.Encode(&a.bodies, in)
 			}

@@ -93,7 +93,7 @@ func (f *Func) Reset(name string, machine *Machine) {
 
 // NewReg returns a fresh virtual register.
 func (f *Func) NewReg(info RegInfo) Reg {
-	f.Regs = append(f.Regs, info)
+	f.Regs = scratch.Append(f.Regs, info)
 	return Reg(len(f.Regs) - 1)
 }
 
@@ -104,13 +104,13 @@ func (f *Func) NewBlock() *Block {
 		blocks, edges := make([]Block, batch), make([]*Block, 4*batch)
 		for i := range blocks {
 			blocks[i].Preds, blocks[i].Succs = edges[4*i:][:0:2], edges[4*i+2:][:0:2]
-			f.spare = append(f.spare, &blocks[i])
+			f.spare = scratch.Append(f.spare, &blocks[i])
 		}
 	}
 	b := f.spare[f.made]
 	f.made++
 	*b = Block{Index: int32(len(f.Blocks)), Freq: 1, Chance: 0.5, Phis: b.Phis[:0], Preds: b.Preds[:0], Succs: b.Succs[:0]}
-	f.Blocks = append(f.Blocks, b)
+	f.Blocks = scratch.Append(f.Blocks, b)
 	return b
 }
 
@@ -165,14 +165,18 @@ func (f *Func) Room(b *Block, n int) []Inst {
 	return room
 }
 
+// Reserve makes room for n more instructions in b.
+func (f *Func) Reserve(b *Block, n int) {
+	if old := b.Insts; len(old)+n > cap(old) {
+		b.Insts = append(f.Room(b, len(old)+n)[:0], old...)
+	}
+}
+
 // InsertAtEnd puts insts before the block's terminator.
 func (f *Func) InsertAtEnd(b *Block, insts []Inst) {
-	old, body := b.Insts, len(b.Insts)-1
-	terminator := old[body]
-	b.Insts = f.Room(b, len(old)+len(insts))
-	copy(b.Insts, old[:body])
-	copy(b.Insts[body:], insts)
-	*b.Last() = terminator
+	terminator := *b.Last()
+	f.Reserve(b, len(insts))
+	b.Insts = append(append(b.Insts[:len(b.Insts)-1], insts...), terminator)
 }
 
 // DropNops removes the instructions that a pass has turned into Nop.

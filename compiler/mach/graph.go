@@ -21,13 +21,14 @@ type origin struct {
 // from a branch to a join, so that there is a place for code on each edge.
 func (s *Selector) buildGraph() {
 	f := s.Func
-	dominators := s.Source.Dominators()
-	order := dominators.Order
-	s.blockOf = scratch.Cleared(s.blockOf, s.Source.NumBlocks())
+	s.blockOf = scratch.Resized(s.blockOf, s.Source.NumBlocks())
+	var order []*ir.Block
 	var nest *ir.LoopNest
 	if s.Optimise {
-		nest = dominators.Loops()
+		_, nest = s.analyses.Loops(s.Source)
 		order = nest.Order
+	} else {
+		order = s.analyses.Order(s.Source)
 	}
 	for _, source := range order {
 		s.blockOf[source.ID] = f.NewBlock()
@@ -41,7 +42,7 @@ func (s *Selector) buildGraph() {
 	for _, source := range order {
 		b := s.blockOf[source.ID]
 		b.Index = int32(len(f.Blocks))
-		f.Blocks, s.origins = append(f.Blocks, b), append(s.origins, origin{block: source})
+		f.Blocks, s.origins = append(f.Blocks, b), scratch.Append(s.origins, origin{block: source})
 		switch end := source.Terminator(); end.Op {
 		case ir.Jump:
 			b.AddEdge(s.blockOf[source.Succs[0].ID])
@@ -88,7 +89,7 @@ func (s *Selector) copyLoops(nest *ir.LoopNest) {
 func (s *Selector) helper(b *Block) *Block {
 	next := s.Func.NewBlock()
 	next.Loop = b.Loop
-	s.origins = append(s.origins, origin{block: s.origins[b.Index].block})
+	s.origins = scratch.Append(s.origins, origin{block: s.origins[b.Index].block})
 	b.AddEdge(next)
 	return next
 }

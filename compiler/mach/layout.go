@@ -106,7 +106,7 @@ func (l *Layout) OrderByFrequency(f *Func) {
 			continue
 		}
 		for j, succ := range b.Succs {
-			l.edges = append(l.edges, layoutEdge{b, succ, fallWeight(b, j)})
+			l.edges = scratch.Append(l.edges, layoutEdge{b, succ, fallWeight(b, j)})
 		}
 	}
 	slices.SortStableFunc(l.edges, func(a, b layoutEdge) int { return cmp.Compare(b.weight, a.weight) })
@@ -195,6 +195,7 @@ func ResolveBranches(f *Func, target Encoding) {
 			b.Insts = append(b.Insts, branch)
 		}
 		if other.Index != next {
+			f.Reserve(b, 1)
 			b.Insts = append(b.Insts, Inst{Op: Jump, Ref: other.Index})
 		}
 	}

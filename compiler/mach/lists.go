@@ -16,7 +16,7 @@ func (l *Lists[T]) Reset() { l.keys, l.added = l.keys[:0], l.added[:0] }
 
 // Add appends value to the list of key.
 func (l *Lists[T]) Add(key int32, value T) {
-	l.keys, l.added = append(l.keys, key), append(l.added, value)
+	l.keys, l.added = scratch.Append(l.keys, key), scratch.Append(l.added, value)
 }
 
 // Len returns the number of pairs added.

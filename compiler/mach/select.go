@@ -20,6 +20,7 @@ type Selector struct {
 	Block *Block
 
 	target   Lowering
+	analyses ir.Analyses
 	values   []valueState // by ValueID
 	blockOf  []*Block     // by BlockID
 	origins  []origin     // by block index
@@ -29,6 +30,7 @@ type Selector struct {
 	slots    []int32 // by SlotID: 1 + the slot
 	literals map[Literal]int32
 	current  *ir.Value
+	params   []*ir.Value
 
 	insts  []Inst // of the current block: one group for each value, last value first
 	groups []int  // where each group ends
@@ -131,7 +133,7 @@ func (s *Selector) selectBlock(b *Block) {
 }
 
 func (s *Selector) selectBody(b *ir.Block) {
-	var params []*ir.Value
+	params := s.params[:0]
 	for _, v := range slices.Backward(b.Values[:len(b.Values)-1]) {
 		switch {
 		case v.Op == ir.Param:
@@ -144,6 +146,7 @@ func (s *Selector) selectBody(b *ir.Block) {
 	}
 	if s.Block.Index == 0 {
 		slices.Reverse(params)
+		s.params = params
 		s.target.Receive(params)
 		s.endGroup()
 	}
@@ -152,7 +155,7 @@ func (s *Selector) selectBody(b *ir.Block) {
 func (s *Selector) endGroup() { s.groups = append(s.groups, len(s.insts)) }
 
 // Emit appends an instruction to the code of the value being selected.
-func (s *Selector) Emit(in Inst) { s.insts = append(s.insts, in) }
+func (s *Selector) Emit(in Inst) { s.insts = scratch.Append(s.insts, in) }
 
 // EmitCopy copies a register. At least one of the two is virtual.
 func (s *Selector) EmitCopy(dst, src Reg) {

@@ -1,14 +1,24 @@
 package mach
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
+
+// A Verifier checks one function after another. Its zero value is ready.
+type Verifier struct {
+	definedIn []int32 // by register: 1 + the block
+	usedIn    []int32 // by register: 1 + the last block
+}
 
 // VerifySSA checks a function before register allocation: each virtual register
 // has one definition, which no use in its block precedes, and neither flags nor
 // physical registers are expected from another block. That definitions reach
 // uses in other blocks is for the allocation checker to find.
-func (f *Func) VerifySSA() error {
-	definedIn := make([]int32, len(f.Regs)) // 1 + the block
-	usedIn := make([]int32, len(f.Regs))    // 1 + the last block
+func (v *Verifier) VerifySSA(f *Func) error {
+	v.definedIn, v.usedIn = scratch.Cleared(v.definedIn, len(f.Regs)), scratch.Cleared(v.usedIn, len(f.Regs))
+	definedIn, usedIn := v.definedIn, v.usedIn
 	var allocatable RegSet
 	for _, regs := range f.Machine.Allocatable {
 		allocatable |= SetOf(regs...)

@@ -52,11 +52,11 @@ func (c *Context) analyseMemory(order []*ir.Block) *memory {
 			case ir.PtrAdd:
 				m.roots[v.ID] = m.rootOf(v.Args[0])
 			case ir.Load, ir.Store, ir.Copy, ir.Zero:
-				m.accesses = append(m.accesses, access{v, m.locate(v, 0), v.Op, v.Mem, v.Op != ir.Load})
+				m.accesses = scratch.Append(m.accesses, access{v, m.locate(v, 0), v.Op, v.Mem, v.Op != ir.Load})
 			case ir.Call:
-				m.accesses = append(m.accesses, c.callAccess(v))
+				m.accesses = scratch.Append(m.accesses, c.callAccess(v))
 			case ir.VaStart, ir.VaArg, ir.StackRestore:
-				m.accesses = append(m.accesses, access{value: v, op: v.Op, writes: true})
+				m.accesses = scratch.Append(m.accesses, access{value: v, op: v.Op, writes: true})
 			}
 		}
 		m.spans[b.ID] = [2]int32{start, int32(len(m.accesses))}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // TidyBlocks decides the branches that can go one way only, leads edges past
@@ -19,7 +20,8 @@ func TidyBlocks(c *Context, f *ir.Func) {
 		f.RemoveUnreachable()
 	}
 	dom := c.dominators()
-	headers := make([]bool, f.NumBlocks())
+	c.flags = scratch.Cleared(c.flags, f.NumBlocks())
+	headers := c.flags
 	for _, b := range dom.Order {
 		for _, succ := range b.Succs {
 			headers[succ.ID] = headers[succ.ID] || dom.Rank(succ) <= dom.Rank(b)

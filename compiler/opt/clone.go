@@ -30,11 +30,10 @@ func (c *cloner) block(b *ir.Block) *ir.Block {
 func (c *cloner) clone(region []*ir.Block) {
 	for _, b := range region {
 		twin := c.f.NewBlock()
-		c.blockCopies[b.ID], twin.Values = twin, make([]*ir.Value, 0, len(b.Values))
+		c.blockCopies[b.ID] = twin
+		c.f.Reserve(twin, len(b.Values))
 		for _, v := range b.Values {
-			w := twin.Append(c.f.NewValue(v.Op, v.Type, v.Pos, v.Args...))
-			w.Mem, w.Class, w.Flags, w.Int, w.Aux = v.Mem, v.Class, v.Flags, v.Int, v.Aux
-			c.valueCopies[v.ID] = w
+			c.valueCopies[v.ID] = twin.Append(c.f.NewValueLike(v))
 		}
 	}
 	for _, b := range region {
@@ -44,11 +43,12 @@ func (c *cloner) clone(region []*ir.Block) {
 				w.Args[i] = c.value(arg)
 			}
 		}
-		ends := append(append(make([]*ir.Block, 0, len(b.Preds)+len(b.Succs)), b.Preds...), b.Succs...)
-		for i, end := range ends {
-			ends[i] = c.block(end)
+		for _, pred := range b.Preds {
+			twin.Preds = append(twin.Preds, c.block(pred))
 		}
-		twin.Preds, twin.Succs = ends[:len(b.Preds):len(b.Preds)], ends[len(b.Preds):]
+		for _, succ := range b.Succs {
+			twin.Succs = append(twin.Succs, c.block(succ))
+		}
 	}
 }
 

@@ -51,11 +51,11 @@ type Context struct {
 	known       []knownBits
 	expressions valueTable
 	memory      memory
-	cells       []cell // by ValueID
-	uses        []use
 	trails      []trail    // by BlockID, from the block's end
 	ranges      []interval // by ValueID, where visited
 	builder     builder
+	duplicator  duplicator
+	propagator  propagator
 }
 
 // Begin readies the contexts, one for each goroutine, for a module. It takes
@@ -142,18 +142,7 @@ func (c *Context) dominators() *ir.DomTree { return c.workspace.Dominators(c.f) 
 // leaf returns the function's one leaf that equals like.
 func (c *Context) leaf(like *ir.Value) *ir.Value {
 	if !c.indexed {
-		c.indexed = true
-		head := c.f.Blocks[0].Values
-		count := 0
-		for head[count].Op == ir.Param || head[count].IsLeaf() {
-			count++
-		}
-		c.leaves.reset(count)
-		for _, v := range head[:count] {
-			if v.IsLeaf() {
-				*c.leaves.place(v) = v
-			}
-		}
+		c.indexLeaves(nil)
 	}
 	place := c.leaves.place(like)
 	if *place == nil {
@@ -162,6 +151,27 @@ func (c *Context) leaf(like *ir.Value) *ir.Value {
 		*place, c.newLeaves = v, append(c.newLeaves, v)
 	}
 	return *place
+}
+
+// indexLeaves enters the leaves at the head of the entry block, and calls repeated, unless it is nil, for each that equals an earlier one.
+func (c *Context) indexLeaves(repeated func(v, first *ir.Value)) (head int) {
+	values := c.f.Blocks[0].Values
+	for values[head].Op == ir.Param || values[head].IsLeaf() {
+		head++
+	}
+	c.leaves.reset(head)
+	c.indexed = true
+	for _, v := range values[:head] {
+		if v.Op == ir.Param {
+			continue
+		}
+		if place := c.leaves.place(v); *place == nil {
+			*place = v
+		} else if repeated != nil {
+			repeated(v, *place)
+		}
+	}
+	return head
 }
 
 // flushLeaves puts the leaves that the pass has made into the function.

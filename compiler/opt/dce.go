@@ -53,7 +53,7 @@ func RemoveDeadCode(c *Context, f *ir.Func) {
 	// Ids stay as they are, for those who compare passes, until the tables that they index grow wasteful.
 	switch {
 	case count > largeFunction && 8*f.NumValues() > 9*count:
-		*f = *f.Copy(c.dominators().Order)
+		*f = *f.Copy(c.dominators().Order, new(ir.Arena))
 	case f.NumValues() > 2*count+64:
 		f.Renumber()
 	}

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // A duplicator gives edges their own copies of regions: of blocks that are
 // entered through the first of them only. That leaves values with several
@@ -11,32 +14,39 @@ type duplicator struct {
 	cloner
 	regions []*ir.Block // by BlockID: the first block of its region
 	twins   []twins
+	args    [][]*ir.Value // of the phis of one head
+	late    []*ir.Value   // for the ends of their blocks
+	slots   []*ir.Slot
 }
 
 type twins struct{ original, copy *ir.Value }
 
-func (c *Context) newDuplicator() *duplicator { return &duplicator{cloner: cloner{Context: c}} }
+func (c *Context) newDuplicator() *duplicator {
+	d := &c.duplicator
+	d.Context, d.regions, d.twins = c, d.regions[:0], d.twins[:0]
+	return d
+}
 
 // duplicate leads the edge from pred into a copy of the region. The copy's edges
 // to the first block go to the original. It returns the copy of the block wanted.
 func (d *duplicator) duplicate(region []*ir.Block, pred, wanted *ir.Block) *ir.Block {
-	if d.regions == nil {
-		d.valueCopies, d.blockCopies = make([]*ir.Value, d.f.NumValues()), make([]*ir.Block, d.f.NumBlocks())
-		d.regions = make([]*ir.Block, d.f.NumBlocks())
+	if len(d.regions) == 0 {
+		d.valueCopies, d.blockCopies = scratch.Cleared(d.valueCopies, d.f.NumValues()), scratch.Cleared(d.blockCopies, d.f.NumBlocks())
+		d.regions = scratch.Cleared(d.regions, d.f.NumBlocks())
 	}
 	// The head is copied without its other entries, of which there may be many.
 	head, entry := region[0], d.predIndex(region[0], pred)
 	phis, preds := head.Phis(), head.Preds
-	args := make([][]*ir.Value, len(phis))
+	d.args = scratch.Resized(d.args, len(phis))
 	for i, phi := range phis {
-		args[i], phi.Args = phi.Args, phi.Args[entry:entry+1]
+		d.args[i], phi.Args = phi.Args, phi.Args[entry:entry+1]
 	}
 	head.Preds = preds[entry : entry+1]
 	d.clone(region)
 	headCopy := d.block(head)
 	head.Preds, headCopy.Preds[0] = preds, pred
 	for i, phi := range phis {
-		phi.Args = args[i]
+		phi.Args = d.args[i]
 		d.forward(d.value(phi), phi.Args[entry])
 	}
 	d.removePred(head, pred)
@@ -53,7 +63,7 @@ func (d *duplicator) duplicate(region []*ir.Block, pred, wanted *ir.Block) *ir.B
 		}
 		for _, v := range b.Values {
 			if v.Type != ir.Void {
-				d.twins = append(d.twins, twins{v, d.value(v)})
+				d.twins = scratch.Append(d.twins, twins{v, d.value(v)})
 			}
 		}
 	}
@@ -71,45 +81,47 @@ func (d *duplicator) regionOf(b *ir.Block) *ir.Block {
 
 // finish makes each use outside a region take whichever definition ran last.
 func (d *duplicator) finish() {
-	if d.regions == nil {
+	if len(d.regions) == 0 {
 		return
 	}
-	f := d.f
-	f.RemoveUnreachable()
-	slotOf := map[*ir.Value]*ir.Value{}
-	var slots []*ir.Slot
-	atEnd := func(b *ir.Block) *builder { return &builder{Context: d.Context, at: b.Terminator()} }
-	var late []*ir.Value // for the ends of their blocks
-	storeAtEnd := func(v, address *ir.Value) { late = append(late, atEnd(v.Block).store(v.Type.Mem(), address, v)) }
-	d.rewrite(f.Blocks, func(b *builder, v *ir.Value) {
+	d.f.RemoveUnreachable()
+	d.slots, d.late = d.slots[:0], d.late[:0]
+	addresses := d.valueCopies // of the slots, by the original's id; no copies are left in it
+	d.rewrite(d.f.Blocks, func(b *builder, v *ir.Value) {
 		for i, arg := range v.Args {
 			if home := d.regionOf(arg.Block); home == nil || home == d.regionOf(useBlock(v, i)) {
 				continue
 			}
 			mem := arg.Type.Mem()
-			if slotOf[arg] == nil {
-				slots = append(slots, f.NewSlot("", mem.Size(), mem.Size()))
-				slotOf[arg] = b.slotAddress(slots[len(slots)-1])
-				storeAtEnd(arg, slotOf[arg])
+			if addresses[arg.ID] == nil {
+				d.slots = append(d.slots, d.f.NewSlot("", mem.Size(), mem.Size()))
+				addresses[arg.ID] = b.slotAddress(d.slots[len(d.slots)-1])
+				d.accessAtEnd(arg.Block, ir.Store, ir.Void, mem, addresses[arg.ID], arg)
 			}
 			if v.Op == ir.Phi {
-				v.Args[i] = atEnd(useBlock(v, i)).load(mem, slotOf[arg])
-				late = append(late, v.Args[i])
+				v.Args[i] = d.accessAtEnd(useBlock(v, i), ir.Load, arg.Type, mem, addresses[arg.ID])
 			} else {
-				v.Args[i] = b.load(mem, slotOf[arg])
+				v.Args[i] = b.load(mem, addresses[arg.ID])
 			}
 		}
 	})
 	for _, pair := range d.twins {
-		if address := slotOf[pair.original]; address != nil {
-			storeAtEnd(pair.copy, address)
+		if address := addresses[pair.original.ID]; address != nil {
+			d.accessAtEnd(pair.copy.Block, ir.Store, ir.Void, pair.copy.Type.Mem(), address, pair.copy)
 		}
 	}
-	for _, v := range late {
+	for _, v := range d.late {
+		d.f.Reserve(v.Block, 1)
 		v.Block.InsertAtEnd(v)
 	}
-	d.promote(slots)
+	d.promote(d.slots)
 	d.mergeBlocks()
+}
+
+func (d *duplicator) accessAtEnd(b *ir.Block, op ir.Op, t ir.Type, mem ir.Mem, args ...*ir.Value) *ir.Value {
+	v := d.f.NewValue(op, t, b.Terminator().Pos, args...)
+	v.Mem, v.Block, d.late = mem, b, scratch.Append(d.late, v)
+	return v
 }
 
 // duplicationCost returns about how many instructions a copy of the blocks adds.

@@ -150,10 +150,11 @@ func (c *Context) splitBefore(first *ir.Value) *ir.Block {
 	for b.Values[index] != first {
 		index--
 	}
-	rest.Values, b.Values = b.Values[index:], b.Values[:index:index]
-	for _, v := range rest.Values {
-		v.Block = rest
+	c.f.Reserve(rest, len(b.Values)-index)
+	for _, v := range b.Values[index:] {
+		rest.Append(v)
 	}
+	b.Values = b.Values[:index]
 	rest.Succs, b.Succs = b.Succs, nil
 	for _, succ := range rest.Succs {
 		c.replacePred(succ, b, rest)

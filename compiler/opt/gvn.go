@@ -8,7 +8,11 @@ func NumberValues(c *Context, f *ir.Func) {
 		return // a value that lived across the call might not survive the second return
 	}
 	dom := c.dominators()
-	c.expressions.reset(f.NumValues() / 4)
+	count := 0
+	for _, b := range f.Blocks {
+		count += len(b.Values)
+	}
+	c.expressions.reset(count)
 	for _, b := range dom.Preorder {
 		for _, v := range b.Values {
 			if v.Op != ir.Phi && (!v.Op.Pure() || v.Op == ir.Move) {

@@ -183,7 +183,7 @@ func (in *inliner) bodyFor(call *ir.Value) *ir.Func {
 		return callee.Func
 	}
 	eachReference(callee, in.noteReference)
-	return callee.Func.Copy(callee.Func.Blocks)
+	return callee.Func.Copy(callee.Func.Blocks, &in.arena)
 }
 
 // expandAll replaces each call by the blocks of a function.
@@ -208,11 +208,11 @@ func (in *inliner) unfold(f *ir.Func, self body) {
 		}
 	}
 	if len(calls) > 0 && len(calls)*self.size <= recursiveCallee {
-		original := f.Copy(f.Blocks)
+		original := f.Copy(f.Blocks, &in.arena)
 		for range calls {
 			eachReference(f.Symbol, in.noteReference)
 		}
-		in.expandAll(calls, func(*ir.Value) *ir.Func { return original.Copy(original.Blocks) })
+		in.expandAll(calls, func(*ir.Value) *ir.Func { return original.Copy(original.Blocks, &in.arena) })
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // knownBits says what is certain of an integer's bits. The zero value says nothing.
@@ -46,7 +47,7 @@ func (c *Context) learn(v *ir.Value) knownBits {
 		known = c.derive(v)
 	}
 	for int(v.ID) >= len(c.known) {
-		c.known = append(c.known, knownBits{})
+		c.known = scratch.Append(c.known, knownBits{})
 	}
 	c.known[v.ID] = known
 	return known

@@ -67,11 +67,39 @@ type rule struct {
 	conditions []*term
 }
 
-// A ruleSet holds the rules for one operation. For each of the first two
-// arguments, fits has a bit for each rule that allows an operation there.
+// A look is what can be told of a value at a glance: its operation, or that it is one of the commonest constants.
+type look uint8
+
+const (
+	lookMinusOne = look(ir.NumOps) + iota
+	lookZero
+	lookOne
+	numLooks
+)
+
+func lookOf(v *ir.Value) look {
+	if v.Op == ir.Const && uint64(v.Int+1) <= 2 {
+		return lookZero + look(v.Int)
+	}
+	return look(v.Op)
+}
+
+// admits reports whether t may match a value with that look.
+func (t *term) admits(l look) bool {
+	switch {
+	case t.kind == operation:
+		return l == look(t.op)
+	case t.kind == literal:
+		return l == lookOf(&ir.Value{Op: ir.Const, Int: t.literal(ir.I32)}) || l == lookOf(&ir.Value{Op: ir.Const, Int: t.literal(ir.I64)})
+	}
+	return !t.constant || l == look(ir.Const) || l >= lookMinusOne
+}
+
+// A ruleSet holds the rules for one operation, and sets of them as bits, which rule out most without a match.
 type ruleSet struct {
 	rules []rule
-	fits  [2][ir.NumOps]uint64
+	fits  [2][numLooks]uint64 // for each of the first two arguments: the rules that admit a look there
+	twins uint64              // the rules that want the first two arguments to be the same
 }
 
 // ruleSets compiles the table of rules when it is first needed.
@@ -92,17 +120,16 @@ func (s *ruleSet) add(r rule) {
 	}
 	for i := range s.fits {
 		arg := r.pattern.args[min(i, len(r.pattern.args)-1)]
-		for op := range ir.NumOps {
-			if arg.kind == operation && op == arg.op || arg.kind != operation && (!arg.constant || op == ir.Const) {
-				s.fits[i][op] |= 1 << len(s.rules)
-			}
+		for l := range numLooks {
+			s.fits[i][l] |= uint64(truth(arg.admits(l))) << len(s.rules)
 		}
 	}
+	s.twins |= uint64(truth(r.pattern.hasTwins())) << len(s.rules)
 	s.rules = append(s.rules, r)
 }
 
 func parseRule(text string) rule {
-	words := termReader(strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(text)))
+	words := termReader(strings.Fields(strings.ReplaceAll(strings.ReplaceAll(text, "(", "( "), ")", " )")))
 	r := rule{text: text, pattern: words.term()}
 	words.next() // =>
 	for r.result = words.term(); len(words) > 0; {
@@ -171,8 +198,7 @@ func (t *term) commutations() []*term {
 		}
 		variants = extended
 	}
-	if t.kind != operation || !t.op.Commutes() || t.args[1].constant ||
-		t.args[0].kind == variable && t.args[1].kind == variable && t.args[0].variable == t.args[1].variable {
+	if t.kind != operation || !t.op.Commutes() || t.args[1].constant || t.hasTwins() {
 		return variants
 	}
 	for _, variant := range variants {
@@ -181,6 +207,11 @@ func (t *term) commutations() []*term {
 		variants = append(variants, &swapped)
 	}
 	return variants
+}
+
+// hasTwins reports whether the first two arguments of t are one variable.
+func (t *term) hasTwins() bool {
+	return len(t.args) > 1 && t.args[0].kind == variable && t.args[1].kind == variable && t.args[0].variable == t.args[1].variable
 }
 
 // match reports whether v has the form of t, and binds t's variables.
@@ -291,7 +322,11 @@ func (s *simplifier) instantiate(t *term, bound *bindings, wanted ir.Type) *ir.V
 // applyRules returns the result of the first rule that fits v, or nil.
 func (s *simplifier) applyRules(v *ir.Value) *ir.Value {
 	set := &s.rules[v.Op]
-	candidates := set.fits[0][v.Args[0].Op] & set.fits[1][v.Args[min(1, len(v.Args)-1)].Op]
+	x, y := v.Args[0], v.Args[min(1, len(v.Args)-1)]
+	candidates := set.fits[0][lookOf(x)] & set.fits[1][lookOf(y)]
+	if x != y {
+		candidates &^= set.twins
+	}
 next:
 	for ; candidates != 0; candidates &= candidates - 1 {
 		r := &set.rules[bits.TrailingZeros64(candidates)]

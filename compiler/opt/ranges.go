@@ -81,7 +81,7 @@ func (r *ranger) enter(b *ir.Block) {
 	}
 	fact = r.normalise(fact)
 	pair, x, y := [2]*ir.Value{fact.x, fact.y}, r.rangeOf(fact.x, 0), r.rangeOf(fact.y, 0)
-	r.log = append(r.log, lesson{b, pair, [2]interval{x, y}, r.relations[pair]})
+	r.log = scratch.Append(r.log, lesson{b, pair, [2]interval{x, y}, r.relations[pair]})
 	r.relations[pair] |= anyOrdering &^ fact.holds
 	r.setRange(fact.x, x.given(fact.holds, y))
 	r.setRange(fact.y, y.given(fact.holds.reversed(), x))

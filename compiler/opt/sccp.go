@@ -38,6 +38,8 @@ type use struct {
 
 type propagator struct {
 	*Context
+	cells   []cell // by ValueID
+	uses    []use
 	edges   ir.Edges
 	watched []int32 // by ValueID: the first of the uses that have seen it fixed or unreached
 	taken   []bool  // by edge
@@ -50,9 +52,12 @@ type propagator struct {
 // run, and those paths, together (Wegman and Zadeck, "Constant Propagation with
 // Conditional Branches").
 func PropagateConstants(c *Context, f *ir.Func) {
-	c.counts, c.cells, c.uses = scratch.Cleared(c.counts, f.NumValues()), scratch.Cleared(c.cells, f.NumValues()), c.uses[:0]
-	p := propagator{Context: c, edges: f.Edges(), watched: c.counts, reached: make([]bool, f.NumBlocks())}
-	p.taken = make([]bool, p.edges.Count())
+	p := &c.propagator
+	p.edges.Compute(f)
+	c.counts = scratch.Cleared(c.counts, f.NumValues())
+	p.Context, p.watched, p.cells, p.uses = c, c.counts, scratch.Cleared(p.cells, f.NumValues()), p.uses[:0]
+	p.reached, p.taken = scratch.Cleared(p.reached, f.NumBlocks()), scratch.Cleared(p.taken, p.edges.Count())
+	p.blocks = scratch.Reserved(p.blocks, len(f.Blocks))
 	p.blocks, p.reached[f.Blocks[0].ID] = append(p.blocks, f.Blocks[0]), true
 	for visited := 0; visited < len(p.blocks); visited++ {
 		for _, v := range p.blocks[visited].Values {
@@ -73,7 +78,7 @@ func PropagateConstants(c *Context, f *ir.Func) {
 // watch has v evaluated again when its argument changes.
 func (p *propagator) watch(v *ir.Value, index int) {
 	if arg := v.Args[index]; p.cells[arg.ID].state != varying && arg.Op != ir.Const {
-		p.uses = append(p.uses, use{v, p.watched[arg.ID]})
+		p.uses = scratch.Append(p.uses, use{v, p.watched[arg.ID]})
 		p.watched[arg.ID] = int32(len(p.uses))
 	}
 }

@@ -21,15 +21,21 @@ type simplifier struct {
 // Simplify folds constants and applies the algebraic rules, in one walk that
 // meets definitions before their uses. A rule's result is simplified in turn.
 func Simplify(c *Context, f *ir.Func) {
-	s := simplifier{dom: c.dominators(), rules: ruleSets(), specials: specialRuleSets(), counted: c.countUses()}
-	c.known = scratch.Cleared(c.known, f.NumValues())
-	c.rewrite(s.dom.Order, func(b *builder, v *ir.Value) {
-		s.builder = b
-		if v.Op == ir.Move {
+	s := simplifier{builder: &c.builder, dom: c.dominators(), rules: ruleSets(), specials: specialRuleSets(), counted: c.countUses()}
+	c.builder.Context, c.known = c, scratch.Cleared(c.known, f.NumValues())
+	head := c.indexLeaves(s.replace)
+	c.rewrite(s.dom.Order, func(_ *builder, v *ir.Value) {
+		switch {
+		case head > 0:
+			head--
+			return
+		case v.Op == ir.Move:
 			c.littered = true
 			return
 		}
-		v.SkipMoves()
+		if c.littered {
+			v.SkipMoves()
+		}
 		if simpler := s.simplify(v); simpler != v {
 			s.replace(v, simpler)
 		} else if v.Op == ir.Load {
@@ -106,7 +112,7 @@ func (s *simplifier) release(v *ir.Value, depth int) {
 
 func (s *simplifier) countUse(v *ir.Value, change int32) {
 	for int(v.ID) >= len(s.counted) {
-		s.counted = append(s.counted, 0)
+		s.counted = scratch.Append(s.counted, 0)
 	}
 	s.counted[v.ID] += change
 }

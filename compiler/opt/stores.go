@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/diffcc/diffcc/compiler/ir"
+import (
+	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 type storeRemover struct {
 	*memory
@@ -17,7 +20,8 @@ func RemoveStores(c *Context, f *ir.Func) {
 		return
 	}
 	dom := c.dominators()
-	r := storeRemover{memory: c.analyseMemory(dom.Order), dom: dom, seen: make([]int32, f.NumBlocks())}
+	c.counts = scratch.Cleared(c.counts, f.NumBlocks())
+	r := storeRemover{memory: c.analyseMemory(dom.Order), dom: dom, seen: c.counts}
 	for _, b := range dom.Order {
 		accesses := r.of(b)
 		for i := range accesses {

@@ -11,35 +11,49 @@ import (
 // A valueTable is a hash set of pure values and phis, in which two are the same
 // if they compute the same from the same arguments.
 type valueTable struct {
-	places []*ir.Value
-	used   int
+	values []*ir.Value
+	places []tablePlace
+}
+
+// A tablePlace holds the hash too, so that a search seldom has to look at a value.
+type tablePlace struct {
+	hash  uint32
+	value int32 // in values, counted from 1
 }
 
 // reset empties the table, and makes room for count values.
 func (t *valueTable) reset(count int) {
-	t.places, t.used = scratch.Cleared(t.places, 1<<bits.Len(uint(2*count+16))), 0
+	t.values, t.places = scratch.Reserved(t.values, count), scratch.Cleared(t.places, 1<<bits.Len(uint(count+count/2+16)))
 }
 
 // place returns where the value that equals v is. If that is nil, the caller fills it.
 func (t *valueTable) place(v *ir.Value) **ir.Value {
-	if 2*t.used >= len(t.places) {
-		old := slices.Clone(t.places)
-		t.reset(2 * t.used)
-		for _, kept := range old {
-			if kept != nil {
-				*t.place(kept) = kept
-			}
+	if 4*len(t.values) >= 3*len(t.places) {
+		t.grow()
+	}
+	hash, mask := uint32(hashValue(v)), uint32(len(t.places)-1)
+	for i := hash; ; i++ {
+		switch place := &t.places[i&mask]; {
+		case place.value == 0:
+			t.values = scratch.Append(t.values, nil)
+			*place = tablePlace{hash, int32(len(t.values))}
+			return &t.values[place.value-1]
+		case place.hash == hash && equivalent(t.values[place.value-1], v):
+			return &t.values[place.value-1]
 		}
 	}
-	mask := uint64(len(t.places) - 1)
-	for i := hashValue(v); ; i++ {
-		place := &t.places[i&mask]
-		if *place == nil {
-			t.used++
-			return place
-		}
-		if equivalent(*place, v) {
-			return place
+}
+
+func (t *valueTable) grow() {
+	old := slices.Clone(t.places)
+	t.places = scratch.Cleared(t.places, 2*len(old))
+	mask := uint32(len(t.places) - 1)
+	for _, kept := range old {
+		for i := kept.hash; kept.value != 0; i++ {
+			if t.places[i&mask].value == 0 {
+				t.places[i&mask] = kept
+				break
+			}
 		}
 	}
 }

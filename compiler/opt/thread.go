@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 const (
@@ -21,7 +22,8 @@ func ThreadJumps(c *Context, f *ir.Func) {
 	type thread struct{ pred, block, target *ir.Block }
 	var threads []thread
 	dom, budget := c.dominators(), threadingGrowth+len(f.Blocks)
-	threaded := make([]bool, f.NumBlocks())
+	c.flags = scratch.Cleared(c.flags, f.NumBlocks())
+	threaded := c.flags
 	for _, b := range dom.Order {
 		// Threading through the header of a loop would give the loop a second entry.
 		if len(b.Preds) < 2 || len(b.Succs) < 2 || slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return dom.Rank(pred) >= dom.Rank(b) }) {

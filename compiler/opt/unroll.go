@@ -57,7 +57,7 @@ func hasCall(b *ir.Block) bool { return slices.ContainsFunc(b.Values, interrupts
 // round that is sure to leave it, or 0 if none is within the limit.
 func countRounds(dom *ir.DomTree, loop *ir.Loop, latch *ir.Block, limit int) int {
 	phis := loop.Header.Phis()
-	state := make([]integer, len(phis))
+	state, next := make([]integer, len(phis)), make([]integer, len(phis))
 	for i, phi := range phis {
 		state[i] = evaluate(phi.Args[entryEdge], 0, nil)
 	}
@@ -75,11 +75,10 @@ func countRounds(dom *ir.DomTree, loop *ir.Loop, latch *ir.Block, limit int) int
 				}
 			}
 		}
-		next := make([]integer, len(phis))
 		for i, phi := range phis {
 			next[i] = evaluate(phi.Args[backEdge], evaluationDepth, current)
 		}
-		state = next
+		state, next = next, state
 	}
 	return 0
 }

@@ -31,7 +31,8 @@ type Allocator struct {
 	variables []variable // by register before Spill
 	webs      []web      // by register after Spill
 
-	exitMirrors []mirrors // by block
+	exitMirrors []mirror // of each block in turn
+	mirrorEnds  []int32  // by 1 + block, in exitMirrors
 
 	quick     quick
 	coalescer coalescer

@@ -82,7 +82,7 @@ func (c *coalescer) findAffinities() {
 		for _, phi := range b.Phis {
 			for i, arg := range phi.Args {
 				weight := b.Preds[i].Freq
-				c.affinities = append(c.affinities, affinity{phi.Dst, arg, weight})
+				c.affinities = scratch.Append(c.affinities, affinity{phi.Dst, arg, weight})
 				c.partners.Add(int32(phi.Dst), affinity{phi.Dst, arg, weight})
 				c.partners.Add(int32(arg), affinity{arg, phi.Dst, weight})
 			}

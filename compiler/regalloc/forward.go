@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/scratch"
 )
@@ -27,33 +25,46 @@ func (m *mirrors) note(r mach.Reg, slot int32) {
 	m.slot[r] = slot
 }
 
+// A mirror is one entry of mirrors.
+type mirror struct {
+	reg  mach.Reg
+	slot int32
+}
+
 // meet keeps what holds in other too.
-func (m *mirrors) meet(other *mirrors) {
-	m.known &= other.known
-	for r := range m.known.All {
-		if m.slot[r] != other.slot[r] {
-			m.known &^= r.Set()
+func (m *mirrors) meet(other []mirror) {
+	var agreed mach.RegSet
+	for _, entry := range other {
+		if m.slot[entry.reg] == entry.slot {
+			agreed |= entry.reg.Set()
 		}
 	}
+	m.known &= agreed
 }
 
 // forwardSpills deletes the stores of what a slot holds already, and reloads
 // from a register where one still has the value. Stores were placed for each
 // web by itself, and before it was known which registers stay untouched.
 func (a *Allocator) forwardSpills() {
-	a.exitMirrors = scratch.Resized(a.exitMirrors, len(a.f.Blocks))
+	a.exitMirrors, a.mirrorEnds = a.exitMirrors[:0], append(scratch.Reserved(a.mirrorEnds, len(a.f.Blocks)+1), 0)
+	atExit := func(b *mach.Block) []mirror { return a.exitMirrors[a.mirrorEnds[b.Index]:a.mirrorEnds[b.Index+1]] }
+	var state mirrors
 	for _, b := range a.f.Blocks {
-		state := &a.exitMirrors[b.Index]
-		if state.known = 0; b.Index > 0 && !closesCycle(b) &&
-			!slices.ContainsFunc(b.Preds, func(pred *mach.Block) bool { return a.exitMirrors[pred.Index].known == 0 }) {
-			*state = a.exitMirrors[b.Preds[0].Index]
+		if state.known = 0; b.Index > 0 && !closesCycle(b) {
+			for _, entry := range atExit(b.Preds[0]) {
+				state.note(entry.reg, entry.slot)
+			}
 			for _, pred := range b.Preds[1:] {
-				state.meet(&a.exitMirrors[pred.Index])
+				state.meet(atExit(pred))
 			}
 		}
 		for i := range b.Insts {
-			a.forward(&b.Insts[i], state)
+			a.forward(&b.Insts[i], &state)
 		}
+		for r := range state.known.All {
+			a.exitMirrors = scratch.Append(a.exitMirrors, mirror{r, state.slot[r]})
+		}
+		a.mirrorEnds = append(a.mirrorEnds, int32(len(a.exitMirrors)))
 	}
 }
 

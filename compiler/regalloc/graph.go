@@ -14,14 +14,15 @@ import (
 type graph struct {
 	*Allocator
 	nodes      []node // by web
-	edges      mach.Lists[mach.Reg]
+	conflicts  [][2]mach.Reg
 	merged     partition
 	affinities []affinity // to may be physical
 	partners   mach.Lists[affinity]
 	crossings  []crossing // in the order of the code, backwards within a block
 
 	liveNow    [mach.NumClasses][]mach.Reg
-	arena      []mach.Reg // neighbour lists of merged nodes
+	lists      scratch.Slab[mach.Reg] // of neighbours
+	gained     []mach.Reg
 	stamp      int32
 	order      []mach.Reg // as removed from the graph
 	easy       []mach.Reg
@@ -58,9 +59,9 @@ func (g *graph) build() {
 	f := g.f
 	g.live.Compute(f, math.MaxInt)
 	g.nodes = scratch.Cleared(g.nodes, len(f.Regs))
-	g.edges.Reset()
+	g.lists.Reset()
 	g.merged.reset(len(f.Regs))
-	g.affinities, g.crossings, g.arena, g.stamp = g.affinities[:0], g.crossings[:0], g.arena[:0], 0
+	g.affinities, g.crossings, g.conflicts, g.stamp = g.affinities[:0], g.crossings[:0], g.conflicts[:0], 0
 	for _, b := range f.Blocks {
 		for _, succ := range b.Succs {
 			for _, w := range g.live.In(succ) {
@@ -78,9 +79,20 @@ func (g *graph) build() {
 			g.liveNow[class] = live[:0]
 		}
 	}
-	g.edges.Seal(len(f.Regs))
+	g.listNeighbours()
+}
+
+func (g *graph) listNeighbours() {
+	room := g.lists.Take(2 * len(g.conflicts))
+	for w := range g.nodes {
+		n := &g.nodes[w]
+		n.neighbours, room = room[:0:n.degree], room[n.degree:]
+	}
+	for _, pair := range g.conflicts {
+		a, b := &g.nodes[pair[0]], &g.nodes[pair[1]]
+		a.neighbours, b.neighbours = append(a.neighbours, pair[1]), append(b.neighbours, pair[0])
+	}
 	for w := mach.FirstVirtual; int(w) < len(g.nodes); w++ {
-		g.nodes[w].neighbours = g.edges.Of(int32(w))
 		g.tidy(w)
 	}
 }
@@ -164,7 +176,7 @@ func (g *graph) clobber(b *mach.Block, i int, writes mach.RegSet, same mach.Reg)
 			n := &g.nodes[w]
 			switch {
 			case call:
-				g.crossings = append(g.crossings, crossing{b.Index, int32(i), w})
+				g.crossings = scratch.Append(g.crossings, crossing{b.Index, int32(i), w})
 				if n.crossedIn != b.Index+1 {
 					n.crossedIn = b.Index + 1
 					n.crossFreq += b.Freq
@@ -177,13 +189,14 @@ func (g *graph) clobber(b *mach.Block, i int, writes mach.RegSet, same mach.Reg)
 }
 
 func (g *graph) conflict(a, b mach.Reg) {
-	g.edges.Add(int32(a), b)
-	g.edges.Add(int32(b), a)
+	g.conflicts = scratch.Append(g.conflicts, [2]mach.Reg{a, b})
+	g.nodes[a].degree++
+	g.nodes[b].degree++
 }
 
 func (g *graph) wish(a, b mach.Reg, weight float32) {
 	if a != b && max(a, b).IsVirtual() {
-		g.affinities = append(g.affinities, affinity{max(a, b), min(a, b), weight})
+		g.affinities = scratch.Append(g.affinities, affinity{max(a, b), min(a, b), weight})
 	}
 }
 
@@ -242,21 +255,21 @@ func (g *graph) tryMerge(a, b mach.Reg) {
 		return // they conflict
 	}
 	g.tidy(a)
-	start := len(g.arena)
-	g.arena = append(g.arena, first.neighbours...)
+	g.gained = g.gained[:0]
 	for _, w := range second.neighbours {
 		if g.nodes[w].stamp != g.stamp {
-			g.arena = append(g.arena, w)
+			g.gained = append(g.gained, w)
 		}
 	}
 	room, colours := (g.choices(a) & g.choices(b)).Len(), int32(g.usable[g.class(a)].Len())
-	for _, w := range g.arena[start:] {
-		if g.nodes[w].degree >= colours {
-			room--
+	for _, neighbours := range [...][]mach.Reg{first.neighbours, g.gained} {
+		for _, w := range neighbours {
+			if g.nodes[w].degree >= colours {
+				room--
+			}
 		}
 	}
 	if room <= 0 {
-		g.arena = g.arena[:start]
 		return
 	}
 	for _, w := range second.neighbours {
@@ -265,7 +278,8 @@ func (g *graph) tryMerge(a, b mach.Reg) {
 		}
 	}
 	g.merged.unite(a, b)
-	first.neighbours, first.degree = slices.Clip(g.arena[start:]), int32(len(g.arena)-start)
+	first.neighbours = append(g.lists.Grow(first.neighbours, len(g.gained)), g.gained...)
+	first.degree = int32(len(first.neighbours))
 	first.forbidden |= second.forbidden
 	first.weight += second.weight
 	first.crossFreq += second.crossFreq

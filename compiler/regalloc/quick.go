@@ -105,13 +105,13 @@ func (q *quick) allocate(in *mach.Inst) {
 
 	if dst.IsVirtual() && (q.values[dst].shared || q.values[dst].slot != 0) {
 		slot, size := q.slotOf(dst), q.f.Regs[dst].Size
-		q.out = append(q.out, spillInst(in.Dst, slot, size))
+		q.out = scratch.Append(q.out, spillInst(in.Dst, slot, size))
 		if !q.values[dst].shared && !q.f.Frame.ReturnsTwice {
 			q.freeSlots[size/16] = append(q.freeSlots[size/16], slot)
 		}
 	}
 	if !isSelfCopy(in) {
-		q.out = append(q.out, *in)
+		q.out = scratch.Append(q.out, *in)
 	}
 }
 
@@ -148,7 +148,7 @@ func (q *quick) displace(set mach.RegSet) {
 	for set &= q.occupied; set != 0; set &= set - 1 {
 		physical := set.First()
 		r := q.holder[physical]
-		q.out = append(q.out, reloadInst(physical, q.slotOf(r), q.f.Regs[r].Size))
+		q.out = scratch.Append(q.out, reloadInst(physical, q.slotOf(r), q.f.Regs[r].Size))
 		q.release(physical)
 	}
 }

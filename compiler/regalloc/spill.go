@@ -31,7 +31,7 @@ type spiller struct {
 	// A piece is part of a web: it starts at a definition, a fetch or a join.
 	pieces     []mach.Reg // by piece: its variable
 	joined     partition  // of pieces into webs
-	stays      []stay
+	stays      scratch.Slab[stay]
 	entry      [][]stay // by block, for joins
 	exit       [][]stay // by block
 	votes      []float32
@@ -54,7 +54,7 @@ func (a *Allocator) Spill(f *mach.Func) {
 	s.urgency, s.votes = scratch.Cleared(s.urgency, len(f.Regs)), scratch.Cleared(s.votes, len(f.Regs))
 	s.piece = scratch.Cleared(s.piece, len(f.Regs))
 	s.entry, s.exit = scratch.Cleared(s.entry, len(f.Blocks)), scratch.Cleared(s.exit, len(f.Blocks))
-	s.stays = s.stays[:0]
+	s.stays.Reset()
 
 	if slices.ContainsFunc(f.Blocks, closesCycle) {
 		s.estimateUrgency(3)
@@ -81,7 +81,7 @@ func (s *spiller) findVariables() {
 			v.defs++
 			v.constant = nil
 			if v.defs == 1 && in.Dst.IsVirtual() && s.machine.IsConstant(in) {
-				s.constants = append(s.constants, *in)
+				s.constants = scratch.Append(s.constants, *in)
 				v.constant = &s.constants[len(s.constants)-1]
 			}
 		}
@@ -103,7 +103,7 @@ func (s *spiller) walk(final bool) {
 		if final {
 			s.f.SetInsts(b, s.out)
 		}
-		s.exit[b.Index] = s.recordStays()
+		s.exit[b.Index] = s.recordStays(s.exit[b.Index])
 		for class, resident := range s.resident {
 			for _, v := range resident {
 				s.piece[v] = mach.NoReg
@@ -114,19 +114,20 @@ func (s *spiller) walk(final bool) {
 	}
 }
 
-func (s *spiller) recordStays() []stay {
-	start := len(s.stays)
+// recordStays lists what is resident, in the memory of an old list if that is enough.
+func (s *spiller) recordStays(old []stay) []stay {
+	stays := s.stays.Grow(old[:0], len(s.resident[mach.Integer])+len(s.resident[mach.Float]))
 	for _, resident := range s.resident {
 		for _, v := range resident {
-			s.stays = append(s.stays, stay{v, s.piece[v]})
+			stays = append(stays, stay{v, s.piece[v]})
 		}
 	}
-	return s.stays[start:]
+	return stays
 }
 
 func (s *spiller) newPiece(v mach.Reg) mach.Reg {
 	piece := mach.Reg(len(s.pieces))
-	s.pieces, s.joined = append(s.pieces, v), append(s.joined, piece)
+	s.pieces, s.joined = scratch.Append(s.pieces, v), scratch.Append(s.joined, piece)
 	return piece
 }
 
@@ -177,7 +178,7 @@ func (s *spiller) enter(b *mach.Block, final bool) {
 			s.admit(c.reg, s.newPiece(c.reg))
 		}
 	}
-	s.entry[b.Index] = s.recordStays()
+	s.entry[b.Index] = s.recordStays(s.entry[b.Index])
 }
 
 // deservesEntry decides whether a variable is resident after a join, given
@@ -318,7 +319,7 @@ func (s *spiller) formWebs() {
 		}
 		v := s.pieces[piece]
 		names[piece] = mach.Reg(len(s.webs))
-		s.webs, s.regs = append(s.webs, web{variable: v}), append(s.regs, f.Regs[v])
+		s.webs, s.regs = scratch.Append(s.webs, web{variable: v}), scratch.Append(s.regs, f.Regs[v])
 	}
 	f.Regs, s.regs = s.regs, f.Regs
 

@@ -27,7 +27,7 @@ func (n *Numbering[K]) Of(key K) (number int32, added bool) {
 	}
 	place := n.place(key)
 	if added = *place == 0; added {
-		n.Keys = append(n.Keys, key)
+		n.Keys = Append(n.Keys, key)
 		*place = int32(len(n.Keys))
 	}
 	return *place - 1, added

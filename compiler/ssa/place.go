@@ -15,6 +15,7 @@ type placer struct {
 	frontiers [][]*ir.Block
 	slot      *ir.Slot
 	defining  []*ir.Block // with a store or a candidate phi
+	reading   []*ir.Block
 	reaches   []reach
 	work      []*ir.Block
 }
@@ -33,11 +34,14 @@ type reach struct {
 }
 
 func (p *promoter) placePruned(candidates []*ir.Slot) {
-	p.recordVisits()
 	p.marks = scratch.Cleared(p.marks, p.f.NumBlocks())
-	place := placer{promoter: p}
-	var reading []*ir.Block
+	place := &p.placer
+	place.promoter, place.frontiers = p, nil
+	reading := place.reading
 	for _, slot := range candidates {
+		if !p.variables[slot.ID].promoted {
+			continue
+		}
 		place.slot, place.defining, reading = slot, place.defining[:0], reading[:0]
 		for at := p.variables[slot.ID].latest; at != 0; at = p.visits[at-1].previous {
 			visit := &p.visits[at-1]
@@ -53,6 +57,7 @@ func (p *promoter) placePruned(candidates []*ir.Slot) {
 			place.placeFor(reading)
 		}
 	}
+	place.reading = reading
 }
 
 // placeFor makes the phis of a variable that is stored outside the entry block.
@@ -68,24 +73,6 @@ func (p *placer) placeFor(reading []*ir.Block) {
 	p.iterateFrontiers()
 	p.indexDefinitions()
 	p.placeSeenFrom(reading)
-}
-
-func (p *promoter) recordVisits() {
-	for _, b := range p.f.Blocks {
-		for _, v := range b.Values {
-			x := p.accessed(v)
-			if x == nil {
-				continue
-			}
-			if x.latest == 0 || p.visits[x.latest-1].block != b {
-				p.visits = append(p.visits, visit{block: b, previous: x.latest, reads: v.Op == ir.Load})
-				x.latest = int32(len(p.visits))
-			}
-			if v.Op == ir.Store {
-				p.visits[x.latest-1].writes = true
-			}
-		}
-	}
 }
 
 // iterateFrontiers marks the blocks where a phi may be needed.

@@ -9,6 +9,7 @@
 package ssa
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
@@ -33,6 +34,7 @@ type variable struct {
 	mixed    bool   // narrow loads differ in signedness
 	latest   int32  // the variable's last visit, counted from 1
 	current  *ir.Value
+	definer  *ir.Block // the last block in which renaming has defined it
 }
 
 // A visit sums up what one block does to one variable.
@@ -43,14 +45,25 @@ type visit struct {
 	writes   bool
 }
 
+// A newPhi is not yet in its block. Those of one block form a list.
+type newPhi struct {
+	*ir.Value
+	variable *variable
+	previous int32
+}
+
 // A Workspace holds the memory that serves one function after another. Its zero value is ready.
 type Workspace struct {
 	ir.Analyses
 	variables []variable // by SlotID
 	visits    []visit
-	marks     []marks       // by BlockID
-	phis      [][]*ir.Value // by BlockID: the new phis, with the slot as their Aux until they are complete
+	marks     []marks // by BlockID
+	newPhis   []newPhi
+	lastPhi   []int32 // by BlockID: in newPhis, counted from 1
 	log       []undo
+	edges     ir.Edges
+	values    []*ir.Value
+	placer    placer
 }
 
 type promoter struct {
@@ -71,12 +84,12 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	for _, slot := range candidates {
 		p.variables[slot.ID].promoted = true
 	}
-	p.rejectUnfit()
+	p.survey()
 	promoted := func(slot *ir.Slot) bool { return p.variables[slot.ID].promoted }
 	if !slices.ContainsFunc(candidates, promoted) {
 		return false
 	}
-	p.dom, p.phis = w.Dominators(f), scratch.Cleared(w.phis, f.NumBlocks())
+	p.dom, p.newPhis, p.lastPhi = w.Dominators(f), w.newPhis[:0], scratch.Cleared(w.lastPhi, f.NumBlocks())
 	if construction == Naive {
 		p.placeEverywhere(candidates)
 	} else {
@@ -84,7 +97,6 @@ func (w *Workspace) Promote(f *ir.Func, candidates []*ir.Slot, construction Cons
 	}
 	p.rename()
 	f.Slots = slices.DeleteFunc(f.Slots, promoted)
-	f.Sweep()
 	return true
 }
 
@@ -106,15 +118,28 @@ func (p *promoter) accessed(v *ir.Value) *variable {
 	return nil
 }
 
-func (p *promoter) rejectUnfit() {
+// survey rejects the variables that are unfit, and records the visits to the others.
+func (p *promoter) survey() {
 	for _, b := range p.f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
 				if x := p.variableAt(arg); x != nil {
-					x.promoted = i == 0 && (v.Op == ir.Load || v.Op == ir.Store) && x.admit(v)
+					if x.promoted = i == 0 && (v.Op == ir.Load || v.Op == ir.Store) && x.admit(v); x.promoted {
+						p.recordVisit(x, v)
+					}
 				}
 			}
 		}
+	}
+}
+
+func (p *promoter) recordVisit(x *variable, access *ir.Value) {
+	if x.latest == 0 || p.visits[x.latest-1].block != access.Block {
+		p.visits = scratch.Append(p.visits, visit{block: access.Block, previous: x.latest, reads: access.Op == ir.Load})
+		x.latest = int32(len(p.visits))
+	}
+	if access.Op == ir.Store {
+		p.visits[x.latest-1].writes = true
 	}
 }
 
@@ -132,8 +157,17 @@ func (x *variable) admit(access *ir.Value) bool {
 
 func (p *promoter) addPhi(slot *ir.Slot, b *ir.Block) {
 	phi := p.f.NewValue(ir.Phi, p.variables[slot.ID].stored.Type(), b.Values[0].Pos)
-	phi.Args, phi.Aux = p.f.NewValues(len(b.Preds)), slot
-	p.phis[b.ID] = append(p.phis[b.ID], phi)
+	phi.Args, phi.Block = p.f.NewValues(len(b.Preds)), b
+	p.newPhis = scratch.Append(p.newPhis, newPhi{phi, &p.variables[slot.ID], p.lastPhi[b.ID]})
+	p.lastPhi[b.ID] = int32(len(p.newPhis))
+}
+
+// phisOf yields the new phis of b, the last first.
+func (p *promoter) phisOf(b *ir.Block) iter.Seq[*newPhi] {
+	return func(yield func(*newPhi) bool) {
+		for at := p.lastPhi[b.ID]; at != 0 && yield(&p.newPhis[at-1]); at = p.newPhis[at-1].previous {
+		}
+	}
 }
 
 func (p *promoter) placeEverywhere(candidates []*ir.Slot) {
