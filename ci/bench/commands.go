@@ -82,12 +82,12 @@ func (w *workshop) fightDuels(seed, rounds int) error {
 			if strings.Contains(d.script, "&&") {
 				words = []string{"sh", "-c", strings.Join(words, " ")}
 			}
-			theirs, err := w.fastest(rounds, words)
-			if err != nil {
-				return err
+			rows += fmt.Sprintf("%s\t%s\t%.1f\t%s\t", strings.TrimSuffix(d.ours, " FILE"), input, milliseconds(ours.cpu), d.peer)
+			if theirs, err := w.fastest(rounds, words); err != nil { // tcc refuses some valid programs
+				rows += "fails\t-\n"
+			} else {
+				rows += fmt.Sprintf("%.1f\t%.1f\n", milliseconds(theirs.cpu), theirs.cpu.Seconds()/ours.cpu.Seconds())
 			}
-			rows += fmt.Sprintf("%s\t%s\t%.1f\t%s\t%.1f\t%.1f\n", strings.TrimSuffix(d.ours, " FILE"), input,
-				milliseconds(ours.cpu), d.peer, milliseconds(theirs.cpu), theirs.cpu.Seconds()/ours.cpu.Seconds())
 		}
 	}
 	for _, input := range inputs {
