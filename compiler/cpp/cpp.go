@@ -14,21 +14,10 @@ import (
 	"sort"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/types"
-)
-
-// Limits. Input that passes one gets an error at the place where it does.
-const (
-	MaxSourceBytes    = 128 << 20 // the main file and every inclusion together
-	MaxTokens         = 24 << 20  // in the result
-	MaxIncludeDepth   = 200
-	MaxIncludes       = 100_000
-	MaxArgumentDepth  = 1000     // macro invocations inside the arguments of others
-	MaxExpansionSteps = 16 << 20 // tokens copied and bytes pasted by macros, plus eight for each byte of source
-	maxErrors         = 50
-	maxWarnings       = 1000 // of each severity
 )
 
 // bytesPerToken is a low guess at the density of C text, used to size slices.
@@ -108,6 +97,7 @@ func (u *Unit) InSystemCode(token Token) bool {
 type preprocessor struct {
 	*Unit
 	options Options
+	budget
 
 	scanner   scanner
 	file      openFile
@@ -123,15 +113,14 @@ type preprocessor struct {
 	line          []Token // scratch for directives
 	pending       Flags   // left by a macro invocation for the token that follows
 	depth         int     // of argument expansion
-	steps         int
-	counter       int // __COUNTER__
+	counter       int     // __COUNTER__
 	started       time.Time
 
 	conditionals  []conditional
 	packStack     []savedPack
 	sawLineMarker bool
 	inHasInclude  bool
-	reported      [source.Warning + 1]int
+	reported      source.Tally
 }
 
 // stopped is the panic that ends preprocessing after an error that leaves no way on.
@@ -145,6 +134,7 @@ func Preprocess(name, text string, options Options) *Unit {
 
 func preprocess(name, text string, options Options) *preprocessor {
 	p := &preprocessor{Unit: &Unit{Set: new(source.Set), Names: newNames()}, options: options}
+	p.stepLimit, p.tokenLimit = freeSteps, freeTokens
 	if !options.Strict {
 		p.Names.kinds[namePlainAsm], p.Names.kinds[namePlainTypeof] = Asm, Typeof
 	}
@@ -165,7 +155,7 @@ func (p *preprocessor) run(name, text string) (end source.Pos) {
 	}()
 	end = source.Pos(min(len(text), MaxSourceBytes) + 1)
 	p.enter(&header{path: name, text: text}, source.NoPos, false, 0)
-	p.Tokens = make([]Token, 0, min(len(text)/bytesPerToken+16, 1<<20))
+	p.Tokens = make([]Token, 0, min(len(text)/bytesPerToken+16, MaxTokens+1))
 	if commands := p.options.commandLine(); commands != "" {
 		p.enter(&header{path: commandLineName, text: commands}, source.NoPos, false, 0)
 	}
@@ -184,11 +174,8 @@ func (p *preprocessor) run(name, text string) (end source.Pos) {
 		case Identifier:
 			p.checkNotVariadicName(token)
 		}
-		if len(p.Tokens) >= MaxTokens {
-			p.stop(token.Pos, "the translation unit has more than %d tokens", MaxTokens)
-		}
 		token.Flags &^= painted
-		p.Tokens = append(p.Tokens, token)
+		p.emit(token)
 	}
 }
 
@@ -197,7 +184,7 @@ func (p *preprocessor) copyPlainTokens() {
 	if len(p.contexts) > 0 || p.pending != 0 || p.file.guard != guardNone && p.file.guard != guardOpen {
 		return
 	}
-	for len(p.Tokens) < MaxTokens {
+	for len(p.Tokens) < cap(p.Tokens) {
 		token := p.scanner.next()
 		if token.Kind == EOF || token.Kind == Hash || token.Kind == Other ||
 			token.Kind.IsWord() && (p.macro(token.Name) != nil || isVariadicName(token.Name)) {
@@ -236,20 +223,19 @@ func (p *preprocessor) reportStray(token Token) {
 	switch quote := strings.IndexAny(spelling, `"'`); {
 	case quote >= 0:
 		p.errorf(token.Pos, "missing terminating %c character", spelling[quote])
-	case spelling[0] < ' ' || spelling[0] == 0x7f:
-		p.stop(token.Pos, "stray byte %#02x: this is a binary file, not C text", spelling[0])
+	case spelling[0] < ' ' || spelling[0] == 0x7f || !utf8.ValidString(spelling):
+		p.Diagnostics, p.reported = nil, source.Tally{} // what was made of the bytes before it is noise
+		p.stop(token.Pos, "stray byte %#02x: this is a binary file, or text that is not UTF-8", spelling[0])
 	default:
 		p.errorf(token.Pos, "stray %+q in program", spelling)
 	}
 }
 
 func (p *preprocessor) report(severity source.Severity, pos source.Pos, message string) {
-	if !severity.Fatal() && (p.reported[severity] >= maxWarnings || p.Set.InSystemHeader(pos)) {
-		return
+	if (severity.Fatal() || !p.Set.InSystemHeader(pos)) && p.reported.Admit(severity) {
+		p.Diagnostics.Add(severity, pos, "%s", message)
 	}
-	p.Diagnostics = append(p.Diagnostics, source.Diagnostic{Severity: severity, Pos: pos, Message: message})
-	p.reported[severity]++
-	if severity.Fatal() && p.reported[severity] >= maxErrors {
+	if p.reported.Errors() >= source.MaxErrors {
 		panic(stopped{})
 	}
 }

@@ -142,7 +142,8 @@ func TestLimits(t *testing.T) {
 		"#if " + nested("(", "1", 100_000):                                                         "nested more than",
 		"#define c(x) x##x\n#define f(x) c(x)\n" + nested("f(", "a", 60):                           "steps",
 		"#define c(x) #x\n#define f(x) c(x)\n" + nested("f(", `"\\"`, 60):                          "steps",
-		"#define d(x) x x\n#define e(x)\n#define f(x) e(x)\nf" + "(" + nested("d(", "1", 60) + ")": "steps",
+		"#define d(x) x x\n#define e(x)\n#define f(x) e(x)\nf" + "(" + nested("d(", "1", 60) + ")": "at once",
+		"#define d(x) x x\n" + nested("d(", `"`+strings.Repeat("a", 1<<16)+`"`, 10):                "expands to more than",
 	} {
 		unit := preprocess(text)
 		if err := unit.Diagnostics.Err(unit.Set); err == nil || !strings.Contains(err.Error(), want) {

@@ -110,7 +110,7 @@ func (p *preprocessor) expandedLine() []Token { return p.collectLine(p.expanded)
 func (p *preprocessor) collectLine(next func() Token) []Token {
 	p.line = p.line[:0]
 	for token := next(); token.Kind != EOF; token = next() {
-		p.line = append(p.line, token)
+		p.line = p.extend(token.Pos, p.line, token)
 	}
 	return p.line
 }
@@ -224,7 +224,7 @@ func (p *preprocessor) setLine(operands []Token, directive Token) {
 	}
 	if len(operands) > 1 {
 		name := operands[1]
-		if p.Spelling(name)[0] != '"' || name.Kind != String {
+		if p.Spelling(name)[0] != '"' || name.Kind != String || len(p.Spelling(name)) > maxPathBytes {
 			p.errorf(name.Pos, "%s is not a valid file name", p.describe(name))
 			return
 		}

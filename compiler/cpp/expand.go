@@ -112,7 +112,7 @@ const omitted = -1
 func (p *preprocessor) readArguments(m *macro, name Token) ([]Token, []argument, bool) {
 	tokens, arguments := p.tokenLists.get(), p.argumentLists.get()
 	p.unexpanded() // the parenthesis
-	start := 0
+	start, given := 0, 0
 	for nesting := 0; nesting >= 0; {
 		token := p.unexpanded()
 		switch token.Kind {
@@ -126,15 +126,17 @@ func (p *preprocessor) readArguments(m *macro, name Token) ([]Token, []argument,
 		}
 		inRest := m.variadic && len(arguments) == len(m.parameters)-1
 		if nesting < 0 || nesting == 0 && token.Kind == Comma && !inRest {
-			arguments = append(arguments, argument{start: start, end: len(tokens)})
+			if given++; given <= max(len(m.parameters), 1) {
+				arguments = append(arguments, argument{start: start, end: len(tokens)})
+			}
 			start = len(tokens)
 		} else {
 			token.Flags &^= LineStart
-			tokens = append(tokens, token)
+			tokens = p.extend(name.Pos, tokens, token)
 		}
 		p.spend(name.Pos, 1)
 	}
-	given, wanted := len(arguments), len(m.parameters)
+	wanted := len(m.parameters)
 	switch {
 	case given == 1 && len(tokens) == 0 && (wanted == 0 || wanted == 1 && m.variadic && !p.options.Strict):
 		arguments[0].start = omitted
@@ -163,14 +165,14 @@ func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, argument
 		first := len(out)
 		own := Token{Pos: name.Pos, Name: e.name, Kind: e.kind, Flags: m.flags}
 		if e.parameter == 0 {
-			out = append(out, own)
+			out = p.extend(name.Pos, out, own)
 		} else {
 			a := &arguments[e.parameter-1]
 			written := tokens[max(a.start, 0):a.end]
 			switch {
 			case e.stringify:
 				own.Kind, own.Name = String, p.stringify(name.Pos, written)
-				out = append(out, own)
+				out = p.extend(name.Pos, out, own)
 			case pasting && m.variadic && int(e.parameter) == len(arguments) && out[first-1].Kind == Comma:
 				// GNU: ", ## rest" drops the comma when there is no rest, and pastes nothing.
 				if m.flags&FromSystem == 0 && (len(written) > 0 || a.start == omitted) {
@@ -179,17 +181,17 @@ func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, argument
 				if a.start == omitted {
 					out[first-1].Kind = placemarker
 				}
-				out, pasting, e.space = append(out, written...), false, 0
+				out, pasting, e.space = p.extend(name.Pos, out, written...), false, 0
 				if len(written) > 0 {
 					e.space = written[0].Flags & SpaceBefore
 				}
 			case pasting || e.pasteNext:
-				out = append(out, written...)
+				out = p.extend(name.Pos, out, written...)
 			default:
 				if !a.ready {
 					a.expanded, a.ready = p.expandArgument(name.Pos, written), true
 				}
-				out = append(out, a.expanded...)
+				out = p.extend(name.Pos, out, a.expanded...)
 			}
 			if len(out) == first {
 				out, hasPlacemarkers = append(out, Token{Kind: placemarker}), true
@@ -230,7 +232,7 @@ func (p *preprocessor) expandArgument(pos source.Pos, written []Token) []Token {
 	p.contexts = append(p.contexts, context{tokens: written})
 	out := p.tokenLists.get()
 	for token := p.expanded(); token.Kind != EOF; token = p.expanded() {
-		out = append(out, token)
+		out = p.extend(pos, out, token)
 	}
 	p.contexts = p.contexts[:len(p.contexts)-1]
 	p.depth--
@@ -290,13 +292,6 @@ func (p *preprocessor) stringify(pos source.Pos, tokens []Token) Name {
 		return p.Names.intern(`""`, String)
 	}
 	return name
-}
-
-// spend counts work against MaxExpansionSteps.
-func (p *preprocessor) spend(pos source.Pos, steps int) {
-	if p.steps += steps; p.steps > MaxExpansionSteps && p.steps > MaxExpansionSteps+8*p.Set.Size() {
-		p.stop(pos, "macro expansion takes more than %d steps", MaxExpansionSteps)
-	}
 }
 
 // pool keeps emptied lists for reuse.

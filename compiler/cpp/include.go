@@ -1,9 +1,6 @@
 package cpp
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,11 +13,12 @@ import (
 
 // header is a file that has been read, once for each spelling of its path.
 type header struct {
-	path   string
-	text   string
-	info   fs.FileInfo // nil if it is not from disk
-	guard  Name        // if this macro is defined, the whole file is skipped
-	listed bool        // it is among the dependencies
+	path    string
+	text    string
+	info    fs.FileInfo // nil if it is not from disk
+	guard   Name        // if this macro is defined, the whole file is skipped
+	entered bool
+	listed  bool // it is among the dependencies
 }
 
 // guardState tracks whether a file is one #ifndef and nothing else.
@@ -96,45 +94,33 @@ func (h *headerSearch) setUp(options *Options) {
 }
 
 // load returns the file at path, or nil if there is none.
-func (h *headerSearch) load(path string) (*header, error) {
-	if known, ok := h.known[path]; ok {
-		return known, nil
+func (p *preprocessor) load(pos source.Pos, path string) *header {
+	found, known := p.headers.known[path]
+	if known {
+		return found
 	}
-	var found *header
+	p.spend(pos, stepsPerFileLookUp)
 	if text, ok := headers.Read(path); ok {
 		found = &header{path: path, text: text}
 	} else if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		text, err := ReadFile(path)
-		if err != nil {
-			return nil, err
+		if !info.Mode().IsRegular() && path != os.DevNull { // opening a pipe can wait for ever
+			p.stop(pos, "%s is not a regular file", path)
+		}
+		p.checkSize(pos, info.Size())
+		if text, err = ReadFile(path); err != nil {
+			p.stop(pos, "%v", err)
 		}
 		found = &header{path: path, text: text, info: info}
 	}
-	h.known[path] = found
-	return found, nil
+	p.headers.known[path] = found
+	return found
 }
 
-// ReadFile returns the text of a source file. It refuses at once what is too large, or is no regular file.
-func ReadFile(path string) (string, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return "", err
-	case path == os.DevNull:
-		return "", nil
-	case !info.Mode().IsRegular():
-		return "", &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
-	case info.Size() > MaxSourceBytes:
-		return "", &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than %d MB", MaxSourceBytes>>20)}
+// checkSize stops if the text read so far leaves no room for more bytes.
+func (p *preprocessor) checkSize(pos source.Pos, more int64) {
+	if int64(p.Set.Size())+more > MaxSourceBytes {
+		p.stop(pos, tooLarge, MaxSourceBytes>>20)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	_, err = io.Copy(&text, io.LimitReader(file, info.Size()))
-	return text.String(), errors.Join(err, file.Close())
 }
 
 // location is the result of a search.
@@ -156,11 +142,7 @@ func (p *preprocessor) find(pos source.Pos, spelling string, next bool) location
 		if !filepath.IsAbs(name) && directory != "" {
 			path = strings.TrimSuffix(directory, "/") + "/" + name // not cleaned: ".." may follow a symbolic link
 		}
-		found, err := h.load(path)
-		if err != nil {
-			p.stop(pos, "%v", err)
-		}
-		return found
+		return p.load(pos, path)
 	}
 	switch {
 	case next && p.file.nextDirectory > 0 && !filepath.IsAbs(name):
@@ -250,16 +232,21 @@ func (h *headerSearch) isOnce(file *header) bool {
 
 // enter starts to read a file.
 func (p *preprocessor) enter(h *header, from source.Pos, system bool, nextDirectory int) {
-	if p.Set.Size()+len(h.text) > MaxSourceBytes {
-		if from == source.NoPos {
-			from = p.Set.Add(h.path, "").Base
-		}
-		p.stop(from, "the source text is larger than %d MB", MaxSourceBytes>>20)
+	if from != source.NoPos {
+		p.checkSize(from, int64(len(h.text)))
+	} else if len(h.text) > MaxSourceBytes {
+		p.stop(p.Set.Add(h.path, "").Base, tooLarge, MaxSourceBytes>>20)
+	}
+	if h.entered {
+		p.spend(from, len(h.text)/rereadBytesPerStep)
+	} else {
+		h.entered = true
+		p.earn(len(h.text))
 	}
 	file := p.Set.Add(h.path, h.text)
 	file.IncludedFrom, file.System = from, system
 	if strings.HasPrefix(h.text, "\xff\xfe") || strings.HasPrefix(h.text, "\xfe\xff") {
-		p.stop(file.Base, "the file is in UTF-16: save it as UTF-8")
+		p.stop(file.Base, "the file is in UTF-16 or UTF-32: save it as UTF-8")
 	}
 	if p.file.header != nil {
 		p.includers = append(p.includers, includer{p.file, p.scanner})

@@ -32,8 +32,7 @@ func (p *preprocessor) pragmaOperator(name Token) (Token, bool) {
 	open, literal, closing := p.expanded(), p.expanded(), p.expanded()
 	p.depth--
 	if open.Kind != LeftParen || literal.Kind != String || closing.Kind != RightParen {
-		p.errorf(name.Pos, "_Pragma takes a string literal in parentheses")
-		return name, false
+		p.stop(name.Pos, "_Pragma takes a string literal in parentheses")
 	}
 	s := p.scanAside(pragmaUnescaper.Replace(literalBody(p.Spelling(literal))))
 	p.spend(name.Pos, len(s.text))
@@ -144,6 +143,7 @@ func (p *preprocessor) pragmaPack(tokens []Token) bool {
 	case action == "pop" && align < 0 && len(p.packStack) > 0:
 		top := len(p.packStack) - 1
 		for i, saved := range slices.Backward(p.packStack) {
+			p.spend(tokens[0].Pos, 1)
 			if label == 0 || saved.label == label {
 				top = i
 				break

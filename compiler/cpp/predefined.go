@@ -96,8 +96,7 @@ func (p *preprocessor) translationTime() time.Time {
 // hasInclude reads the operand of __has_include or __has_include_next, and returns 1 if it can be included.
 func (p *preprocessor) hasInclude(operator Token) int {
 	if !p.scanner.inDirective || p.inHasInclude || !p.parenthesisFollows() {
-		p.errorf(operator.Pos, "%s needs a header name in parentheses, inside #if", p.describe(operator))
-		return 0
+		p.stop(operator.Pos, "%s needs a header name in parentheses, inside #if", p.describe(operator))
 	}
 	p.unexpanded()
 	name := ""
@@ -108,7 +107,7 @@ func (p *preprocessor) hasInclude(operator Token) int {
 	p.inHasInclude = true
 	token := p.expanded()
 	for ; token.Kind != RightParen && token.Kind != EOF; token = p.expanded() {
-		tokens = append(tokens, token)
+		tokens = p.extend(operator.Pos, tokens, token)
 	}
 	p.inHasInclude = false
 	if name == "" {

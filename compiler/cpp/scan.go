@@ -368,8 +368,7 @@ func (s *scanner) headerName() string {
 	} else if closer != '"' {
 		return ""
 	}
-	const longestPath = 4096
-	rest := s.text[s.offset:min(s.offset+longestPath, len(s.text))]
+	rest := s.text[s.offset:min(s.offset+maxPathBytes, len(s.text))]
 	end := 1 + strings.IndexAny(rest[1:], "\r\n"+string(closer))
 	if end == 0 || rest[end] != closer {
 		return ""

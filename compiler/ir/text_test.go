@@ -1,10 +1,12 @@
 package ir_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/tools/txtar"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 )
@@ -54,6 +56,19 @@ func TestTextParsesBack(t *testing.T) {
 
 func FuzzParseModule(f *testing.F) {
 	f.Add(everyForm)
+	goldens, err := filepath.Glob("../opt/testdata/*.txtar")
+	if err != nil || len(goldens) == 0 {
+		f.Fatal("no golden files", err)
+	}
+	for _, path := range goldens {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			f.Add(string(file.Data))
+		}
+	}
 	f.Add("func @f () i32 {\nb0:\n v0 = call i32 @f\n v1 = shl i32 v0, 3L\n branch 1 to b1 b2\nb1:\n trap\nb2:\n return v1\n}")
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := ir.ParseModule(text)

@@ -82,7 +82,10 @@ func (a *attributes) adjust(t *types.Type) *types.Type {
 // markTransparent lets a parameter of the union type t take any pointer, if its first member is one.
 func (c *checker) markTransparent(t *types.Type) {
 	if t.Kind == types.Union && len(t.Record.Fields) > 0 && t.Record.Fields[0].Type.Kind == types.Pointer && t.Record.Size == c.model.PointerSize {
-		c.transparent = append(c.transparent, t.Record)
+		if c.transparent == nil {
+			c.transparent = map[*types.Record]bool{}
+		}
+		c.transparent[t.Record] = true
 	}
 }
 

@@ -275,6 +275,7 @@ func (c *checker) vaArg(e *syntax.VaArg) *types.Type {
 	if promoted := c.model.PromoteArgument(t); promoted.Kind != t.Kind {
 		c.violation(e.Of, "'%s' is promoted to '%s' when it is passed through '...'", t, promoted)
 	}
+	c.reserveCopy(e, t)
 	return t
 }
 

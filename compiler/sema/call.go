@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/diffcc/diffcc/compiler/syntax"
@@ -22,7 +21,7 @@ func (c *checker) call(e *syntax.Call) *types.Type {
 		callee = c.value(e.Func)
 	}
 	for _, arg := range e.Args {
-		c.value(arg)
+		c.reserveCopy(arg, c.value(arg))
 	}
 	if callee.Kind != types.Pointer || callee.Elem.Kind != types.Function {
 		return c.fail(e, "the called object has the type '%s', and is no function", callee)
@@ -32,6 +31,7 @@ func (c *checker) call(e *syntax.Call) *types.Type {
 	if result.Kind != types.Void && !result.IsComplete() {
 		return c.fail(e, "the function returns the incomplete type '%s'", result)
 	}
+	c.reserveCopy(e, result)
 	return result
 }
 
@@ -44,7 +44,7 @@ func (c *checker) arguments(e *syntax.Call, signature *types.Signature) {
 	}
 	for i, arg := range e.Args {
 		switch info := arg.Info(); {
-		case i < len(params) && info.As.IsScalar() && slices.Contains(c.transparent, params[i].Record):
+		case i < len(params) && params[i].Kind == types.Union && info.As.IsScalar() && c.transparent[params[i].Record]:
 			c.extension(arg, "passing a member for a transparent union")
 			c.convert(arg, transparentMember(params[i].Record, info.As), "the argument")
 		case i < len(params):

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/testenv"
@@ -39,14 +40,17 @@ func TestStaticDataAgreesWithGCC(t *testing.T) {
 
 func compareData(t *testing.T, gcc string, model *types.Model, lines []string) {
 	// Drop the lines whose constants are undefined.
-	first := analyze(strings.Join(lines, "\n"), model)
-	for _, d := range first.Diagnostics {
-		if strings.Contains(d.Message, "overflow") || strings.Contains(d.Message, "must be constant") {
-			lines[first.Set.Position(d.Pos).Line-1] = ""
+	var text string
+	var unit *sema.Unit
+	for text != strings.Join(lines, "\n") {
+		text = strings.Join(lines, "\n")
+		unit = analyze(text, model)
+		for _, d := range unit.Diagnostics {
+			if strings.Contains(d.Message, "overflow") || strings.Contains(d.Message, "must be constant") {
+				lines[unit.Set.Position(d.Pos).Line-1] = ""
+			}
 		}
 	}
-	text := strings.Join(lines, "\n")
-	unit := analyze(text, model)
 	if err := unit.Err(); err != nil {
 		t.Fatal(err)
 	}

@@ -209,14 +209,12 @@ func (c *checker) checkAlignmentsAgree(s *specified, d *syntax.Declarator) {
 
 // finishObject checks an object once its type is final.
 func (c *checker) finishObject(symbol *syntax.Symbol) {
-	switch {
-	case !symbol.Defined:
-	case !symbol.Type.IsComplete():
+	if symbol.Defined && !symbol.Type.IsComplete() {
 		symbol.Type = c.fail(placeOf(symbol), "'%s' has the incomplete type '%s'", symbol.Name, symbol.Type)
-	case c.model.Sizeof(symbol.Type) > maxObjectSize:
-		c.unsupported(placeOf(symbol), "'%s' is too large: an object may have %d bytes", symbol.Name, maxObjectSize)
 	}
-	symbol.Align = max(symbol.Align, c.model.Alignof(symbol.Type))
+	if symbol.Align = max(symbol.Align, c.model.Alignof(symbol.Type)); symbol.Defined {
+		c.reserveObject(symbol)
+	}
 }
 
 func (c *checker) staticAssert(s *syntax.StaticAssert) {

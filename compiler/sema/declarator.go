@@ -48,24 +48,9 @@ func (c *checker) derive(t *types.Type, derivs []syntax.Derivation, where place)
 		case *syntax.Func:
 			t = c.functionType(t, deriv, i == 0 && where == definitionPlace)
 		}
-		if !c.checkNesting(deriv, t) && (i > 0 || where != definitionPlace) {
-			t = types.Basic(types.Invalid)
-		}
+		c.checkNesting(deriv, t)
 	}
 	return t
-}
-
-// checkNesting bounds the depth that types can reach through typedefs and tags.
-func (c *checker) checkNesting(at syntax.Node, t *types.Type) bool {
-	if t.Nesting() > syntax.MaxNesting {
-		c.fail(at, "the type is nested more than %d deep", syntax.MaxNesting)
-	}
-	return t.Nesting() <= syntax.MaxNesting
-}
-
-func (c *checker) maxTypeSize() int64 {
-	_, greatest := c.model.Range(c.model.PtrdiffT)
-	return min(int64(greatest), maxTypeSize)
 }
 
 func (c *checker) arrayType(elem *types.Type, array *syntax.Array, where place) *types.Type {
@@ -102,7 +87,7 @@ func (c *checker) arrayType(elem *types.Type, array *syntax.Array, where place) 
 	case length == 0:
 		c.extension(array.Len, "an array of length 0")
 	case length > c.maxTypeSize()/max(size, 1):
-		return c.fail(array.Len, "the array is too large")
+		c.pastLimit(array.Len, "the array is too large")
 	}
 	return types.ArrayOf(elem, length)
 }

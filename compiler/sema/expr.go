@@ -77,6 +77,8 @@ func (c *checker) use(e syntax.Expr) *types.Type {
 		info.As = c.fail(e, "use of a value of the incomplete type '%s'", t)
 	case !c.requireValueType(e, t):
 		info.As = types.Basic(types.Invalid)
+	case t.IsRecord() && t.Record.Size > maxObjectSize:
+		c.pastLimit(e, "'%s' is too large: a value may have %d bytes", t, maxObjectSize)
 	}
 	return info.As
 }
@@ -326,7 +328,7 @@ func (c *checker) compoundLit(e *syntax.CompoundLit) *types.Type {
 
 func (c *checker) generic(e *syntax.Generic) *types.Type {
 	if len(e.Arms) > maxAssociations {
-		return c.unsupported(e, "'_Generic' may have %d associations", maxAssociations)
+		c.pastLimit(e, "'_Generic' may have %d associations", maxAssociations)
 	}
 	t := c.unevaluatedExpr(e.X).Decay()
 	c.noteBitFieldType(e.X)

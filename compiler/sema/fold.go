@@ -115,6 +115,9 @@ func (c *checker) foldUnary(e *syntax.Unary) {
 // skipping returns how constant an expression of the given constness stays when it
 // has an operand that is not evaluated.
 func skipping(constness syntax.Constness, skipped syntax.Expr) syntax.Constness {
+	if constness <= syntax.Folded {
+		return constness // form would take time in the square of a chain's length
+	}
 	return min(constness, max(form(skipped), syntax.Folded))
 }
 

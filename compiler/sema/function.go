@@ -1,6 +1,8 @@
 package sema
 
 import (
+	"slices"
+
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -8,40 +10,33 @@ import (
 
 // function is the state of the definition being checked.
 type function struct {
-	def      *syntax.FuncDef
-	symbol   *syntax.Symbol
-	name     *syntax.Symbol // __func__, once used
-	labels   map[string]label
-	gotos    []pendingGoto
-	barrier  *barrier
-	selector *selector // of the innermost switch
-	loops    int
+	def        *syntax.FuncDef
+	symbol     *syntax.Symbol
+	name       *syntax.Symbol // __func__, once used
+	labels     map[string]label
+	gotos      []pendingGoto
+	barrier    *barrier // the innermost
+	barriers   []*barrier
+	selector   *selector // of the innermost switch
+	loops      int
+	frameBytes int64
 }
 
-// barrier is a region that no jump may enter. Barriers nest.
+// barrier is a region that no jump may enter. Barriers nest, and are numbered as they are raised.
 type barrier struct {
-	what  string
-	depth int
-	outer *barrier
+	what        string
+	first, last int // its own number, and the greatest inside it once the function has ended
+	outer       *barrier
 }
 
 func (f *function) raiseBarrier(what string) {
-	f.barrier = &barrier{what: what, depth: f.barrier.level() + 1, outer: f.barrier}
+	f.barrier = &barrier{what: what, first: len(f.barriers), last: len(f.barriers), outer: f.barrier}
+	f.barriers = append(f.barriers, f.barrier)
 }
 
-func (b *barrier) level() int {
-	if b == nil {
-		return 0
-	}
-	return b.depth
-}
-
-// encloses reports whether inner is b or lies inside it.
+// encloses reports whether inner is b or lies inside it. A nil barrier is the whole function.
 func (b *barrier) encloses(inner *barrier) bool {
-	for inner.level() > b.level() {
-		inner = inner.outer
-	}
-	return inner == b
+	return b == nil || inner != nil && b.first <= inner.first && inner.first <= b.last
 }
 
 type label struct {
@@ -67,21 +62,24 @@ func (c *checker) funcDef(def *syntax.FuncDef) {
 	} else {
 		c.prototypeParams(def, suffix)
 	}
+	state := &function{def: def}
+	c.function = state
 	c.checkDefinedParams(def)
+	c.function = nil
 	c.outsideScope(func() { c.defineFunction(&s, def) })
 
-	c.function = &function{def: def, symbol: d.Symbol}
-	diagnostics, unsupported := len(c.unit.Diagnostics), c.reported[source.Unsupported]
+	c.function, state.symbol = state, d.Symbol
+	diagnostics, reported := len(c.unit.Diagnostics), c.reported
 	for _, item := range def.Body.Items {
 		c.stmt(item)
 	}
 	c.resolveGotos()
 	c.function = nil
 	c.closeScope(scope{})
-	if symbol := d.Symbol; symbol.InlineOnly && c.reported[source.Unsupported] > unsupported {
+	if symbol := d.Symbol; symbol.InlineOnly && c.reported[source.Unsupported] > reported[source.Unsupported] {
 		// A GNU extern inline body is only an offer, as in glibc's checking wrappers. Calls go to the library instead.
 		symbol.Defined, symbol.Def, symbol.InlineOnly = false, nil, false
-		c.unit.Diagnostics = c.unit.Diagnostics[:diagnostics]
+		c.unit.Diagnostics, c.reported = c.unit.Diagnostics[:diagnostics], reported
 	}
 }
 
@@ -182,6 +180,11 @@ func (c *checker) adoptPrototype(def *syntax.FuncDef) {
 }
 
 func (c *checker) resolveGotos() {
+	for _, b := range slices.Backward(c.function.barriers) {
+		if b.outer != nil {
+			b.outer.last = max(b.outer.last, b.last)
+		}
+	}
 	for _, jump := range c.function.gotos {
 		target, found := c.function.labels[jump.stmt.Label]
 		if !found {

@@ -26,7 +26,7 @@ type initializer struct {
 	*checker
 	static bool
 	base   int // of this initialiser's part of checker.steps
-	// reach is the first bit that no step has touched; tangled says that a step went back.
+	// reach is the first bit that no step has touched; tangled says that a step went back or only clears.
 	reach   int64
 	tangled bool
 	inRange bool // the steps will be repeated for earlier elements
@@ -64,9 +64,6 @@ func (c *checker) initialise(symbol *syntax.Symbol, e syntax.Expr) *types.Type {
 	}
 	result := &syntax.Initializer{Entries: in.finish(), Size: max(in.size, c.model.Sizeof(symbol.Type))}
 	result.Whole = len(result.Entries) == 1 && t.Kind != types.Array && result.Entries[0].Type == t
-	if result.Size > maxInitialisedSize {
-		c.unsupported(e, "an object with an initialiser may have %d bytes", maxInitialisedSize)
-	}
 	symbol.Init = result
 	return symbol.Type
 }
@@ -315,9 +312,7 @@ func (in *initializer) copyLiteral(target subobject, e syntax.Expr) {
 		return
 	}
 	in.extension(e, "initialising a static struct or union from an expression")
-	if !in.mayCopy(e, int64(len(place.Symbol.Init.Entries))) {
-		return
-	}
+	in.reserveCopies(e, int64(len(place.Symbol.Init.Entries)))
 	in.clear(target)
 	for _, entry := range place.Symbol.Init.Entries {
 		part := subobject{entry.Type, target.offset + entry.Offset, entry.BitField}

@@ -44,6 +44,15 @@ func TestPastTheLimits(t *testing.T) {
 		{"typedef int t0;" + numbered(deep, "typedef void (*t%[2]d)(t%[1]d);"), "nested more than"},
 		{"int a[] = {[0 ... 100000000] = 1};", "ranges of designators"},
 		{"char a[] = {[1000000000] = 1};", "with an initialiser"},
+		{numbered(9, "char a%[1]d[1<<25] = {1};"), "with an initialiser"},
+		{numbered(3, "_Alignas(1<<27) char a%[1]d = 1;"), "their alignment"},
+		{numbered(3, "__attribute__((aligned(1<<27))) void f%[1]d(void) {}"), "their alignment"},
+		{inBody("char a[1<<30], b[1<<30];"), "local objects"},
+		{"struct s { char a[1<<30]; } *q, g(struct s);" + inBody("g(*q);"), "local objects"},
+		{"struct s { char a[1LL<<40]; } *q;" + inBody("q[1] = *q;"), "a value may have"},
+		{"union u0 { int a; };" + numbered(60, "union u%[2]d { union u%[1]d a, b[1]; };"), "counting those of its members"},
+		{inBody("int a[] = {[0 ... 300000] = c};"), "ranges of designators"},
+		{"struct s {" + nested(101, "struct {", "int a;", "};") + "};", "anonymous members"},
 	} {
 		err := analyze(test.program, types.AMD64()).Err()
 		if err == nil || !strings.Contains(err.Error(), test.message) {
@@ -60,6 +69,8 @@ func TestLargeInputs(t *testing.T) {
 		inBody("switch (c) {" + numbered(count, "case %[3]d: ") + ";}"),
 		inBody(numbered(count, "l%[1]d: goto l%[2]d; ") + fmt.Sprintf("l%d: ;", count)),
 		inBody("return " + strings.Repeat("c ? 1 : ", count) + "0;"),
+		inBody("return " + strings.Repeat("1 ? 1/0 : ", count) + "0;"),
+		inBody("{" + numbered(count, "int v%[1]d[c]; ") + strings.Repeat("goto out; ", count) + "} out: ;"),
 		"int a[] = {" + numbered(count, "[%[3]d] = %[1]d, ") + "};",
 		"struct {" + numbered(count, "int m%[1]d;") + "} a = {" + numbered(count, ".m%[1]d = 1, ") + "};",
 		"typedef int a0, b0;" + numbered(60, "typedef a%[1]d (*a%[2]d)(a%[1]d, a%[1]d); typedef b%[1]d (*b%[2]d)(b%[1]d, b%[1]d);") + "a60 x; b60 x;",

@@ -125,6 +125,9 @@ func (c *checker) finishSymbol(symbol *syntax.Symbol) {
 		c.finishObject(symbol)
 		return
 	}
+	if symbol.Defined {
+		c.reserveStored(placeOf(symbol), c.padding(symbol.Align))
+	}
 	switch h := c.history[symbol]; {
 	case symbol.Linkage == syntax.InternalLinkage:
 		if symbol.Used && !symbol.Defined {

@@ -4,29 +4,27 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/syntax"
-	"github.com/diffcc/diffcc/compiler/types"
 )
 
-// initStep sets the bits from start to end: to the entry's value, or to zero if it has no X.
-type initStep struct {
-	syntax.InitEntry
-	start, end int64
-	overridden bool
-}
+// A step is an entry that may yet be overridden. One without an X sets its bits to zero.
 
-func (in *initializer) stepFor(entry syntax.InitEntry) initStep {
-	start := 8 * entry.Offset
-	if field := entry.BitField; field != nil {
+// bitsOf returns the first bit that a step sets, and the one after its last.
+func (in *initializer) bitsOf(step *syntax.InitEntry) (start, end int64) {
+	start = 8 * step.Offset
+	if field := step.BitField; field != nil {
 		start += int64(field.Bit)
-		return initStep{InitEntry: entry, start: start, end: start + int64(field.Width)}
+		return start, start + int64(field.Width)
 	}
-	return initStep{InitEntry: entry, start: start, end: start + 8*in.model.Sizeof(entry.Type)}
+	return start, start + 8*in.model.Sizeof(step.Type)
 }
 
-func (in *initializer) add(entry syntax.InitEntry) {
-	step := in.stepFor(entry)
-	in.tangled = in.tangled || step.start < in.reach
-	in.reach = max(in.reach, step.end)
+func (in *initializer) add(step syntax.InitEntry) {
+	start, end := in.bitsOf(&step)
+	in.tangled = in.tangled || start < in.reach || step.X == nil
+	in.reach = max(in.reach, end)
+	if len(in.steps) == cap(in.steps) {
+		in.steps = slices.Grow(in.steps, len(in.steps)+1) // append would grow a long list by a quarter
+	}
 	in.steps = append(in.steps, step)
 }
 
@@ -39,27 +37,18 @@ func (in *initializer) clear(target subobject) {
 
 // repeat copies the steps from first on, which set the last element of a range, to the others before it.
 func (in *initializer) repeat(at syntax.Node, e syntax.Expr, first int, others, stride int64) {
-	steps := slices.Clone(in.steps[first:])
-	if !in.mayCopy(at, min(others, maxCopiedEntries+1)*int64(len(steps))) {
-		return
-	}
+	in.reserveCopies(at, min(others, maxCopiedEntries+1)*int64(len(in.steps)-first))
+	steps := in.steps[first:]
 	if hasEffects(e) {
 		in.unsupported(at, "a range of designators whose value has side effects is not supported")
 	}
+	in.steps = slices.Grow(in.steps, int(others)*len(steps))
 	for i := others; i > 0 && len(steps) > 0; i-- {
 		for _, step := range steps {
 			step.Offset -= i * stride
-			in.add(step.InitEntry)
+			in.add(step)
 		}
 	}
-}
-
-// mayCopy bounds the entries that a short text can ask for.
-func (in *initializer) mayCopy(at syntax.Node, entries int64) bool {
-	if in.copiedEntries += entries; in.copiedEntries > maxCopiedEntries {
-		in.unsupported(at, "ranges of designators and copied structs may set %d values in all", maxCopiedEntries)
-	}
-	return in.copiedEntries <= maxCopiedEntries
 }
 
 // hasEffects reports whether evaluating e may change anything.
@@ -82,28 +71,24 @@ func hasEffects(e syntax.Expr) (found bool) {
 func (in *initializer) finish() []syntax.InitEntry {
 	steps := in.steps[in.base:]
 	if in.tangled {
-		in.markOverridden(steps)
+		in.dropOverridden(steps)
+		steps = slices.DeleteFunc(steps, func(step syntax.InitEntry) bool { return step.X == nil })
 	}
-	entries := make([]syntax.InitEntry, 0, len(steps))
-	for i := range steps {
-		switch step := &steps[i]; {
-		case step.X == nil:
-		case !step.overridden:
-			entries = append(entries, step.InitEntry)
-		case hasEffects(step.X):
-			in.note(step.X, "an initialiser that is overridden may or may not be evaluated")
-		}
+	const worthKeeping = 4096
+	if in.base == 0 && len(steps) > max(worthKeeping, cap(steps)/2) {
+		in.steps = nil
+		return steps
 	}
 	in.steps = in.steps[:in.base]
-	return entries
+	return slices.Clone(steps)
 }
 
-// markOverridden finds the steps that a later one covers. It goes backwards, with
+// dropOverridden takes the X from each step that a later one covers. It goes backwards, with
 // a Fenwick tree that gives the greatest end among the later steps that start early enough.
-func (in *initializer) markOverridden(steps []initStep) {
+func (in *initializer) dropOverridden(steps []syntax.InitEntry) {
 	starts := make([]int64, len(steps))
 	for i := range steps {
-		starts[i] = steps[i].start
+		starts[i], _ = in.bitsOf(&steps[i])
 	}
 	slices.Sort(starts)
 	ends := make([]int64, len(steps)+1)
@@ -114,15 +99,24 @@ func (in *initializer) markOverridden(steps []initStep) {
 		}
 		return end
 	}
+	notes := len(in.file.Notes)
 	for i := len(steps) - 1; i >= 0; i-- {
 		step := &steps[i]
-		step.overridden = step.end > step.start && greatestEnd(step.start+1) >= step.end
-		if !step.overridden && step.X != nil && step.Type.Kind >= types.Struct && greatestEnd(step.end) > step.start {
+		start, end := in.bitsOf(step)
+		switch {
+		case step.X == nil:
+		case end > start && greatestEnd(start+1) >= end:
+			if hasEffects(step.X) {
+				in.note(step.X, "an initialiser that is overridden may or may not be evaluated")
+			}
+			step.X = nil
+		case step.Type.IsRecord() && greatestEnd(end) > start:
 			in.note(step.X, "gcc and clang differ on overriding a part of a struct that was initialised as a whole")
 		}
-		rank, _ := slices.BinarySearch(starts, step.start)
+		rank, _ := slices.BinarySearch(starts, start)
 		for rank++; rank < len(ends); rank += rank & -rank {
-			ends[rank] = max(ends[rank], step.end)
+			ends[rank] = max(ends[rank], end)
 		}
 	}
+	slices.Reverse(in.file.Notes[notes:])
 }

@@ -18,18 +18,6 @@ import (
 	"github.com/diffcc/diffcc/compiler/types"
 )
 
-// Limits on sizes, in bytes, and on counts.
-const (
-	maxTypeSize        = 1 << 56 // so that offsets in bits fit an int64
-	maxObjectSize      = 1<<31 - 1
-	maxInitialisedSize = 256 << 20
-	maxAlignment       = 1 << 28
-	maxCopiedEntries   = 1 << 21 // stores that ranges and copied structs add to the initialisers of one file
-	maxAssociations    = 1000    // in one _Generic
-	maxErrors          = 100
-	maxWarnings        = 10_000 // of each severity
-)
-
 // Unit is a translation unit with all that the front end found out about it.
 type Unit struct {
 	// File is nil if preprocessing or parsing failed.
@@ -44,6 +32,11 @@ func (u *Unit) Err() error { return u.Diagnostics.Err(u.Set) }
 
 // Check annotates unit.File, which must be fresh from the parser, and appends to unit.Diagnostics.
 func Check(unit *Unit) {
+	defer func() {
+		if problem := recover(); problem != nil && problem != (stopped{}) {
+			panic(problem)
+		}
+	}()
 	c := &checker{
 		unit: unit, file: unit.File, model: unit.Model,
 		names:   namespace{visible: make(map[string]*binding, 2*len(unit.File.Decls))},
@@ -66,18 +59,19 @@ type checker struct {
 	unit     *Unit
 	file     *syntax.File
 	model    *types.Model
-	reported [source.Warning + 1]int
+	reported source.Tally
 
 	names, tags namespace
 	depth       int                       // of the current scope; 0 is the file's
 	linked      map[string]*syntax.Symbol // all names with linkage, visible or not
 	history     map[*syntax.Symbol]*history
-	transparent []*types.Record // unions that have the transparent_union attribute
-	function    *function       // nil outside a body
+	transparent map[*types.Record]bool // unions that have the transparent_union attribute
+	function    *function              // nil outside a body
 
-	pack        int // the #pragma pack in force
-	unevaluated int // above 0 inside sizeof and its like
-	inPrototype bool
+	pack           int // the #pragma pack in force
+	unevaluated    int // above 0 inside sizeof and its like
+	anonymousDepth int // of anonymous members
+	inPrototype    bool
 	// vlas collects the variable sizes of the declarators being checked.
 	vlas []syntax.VariableSize
 
@@ -87,25 +81,23 @@ type checker struct {
 	freeBindings  []binding
 	spareBindings []*binding // from scopes that are closed
 	units         []uint32   // scratch for literals
-	steps         []initStep
+	steps         []syntax.InitEntry
 	levels        []initLevel
 	copiedEntries int64
+	storedBytes   int64
 }
 
 // report adds a diagnostic. System headers may bend the rules.
 func (c *checker) report(severity source.Severity, pos source.Pos, format string, arguments ...any) {
-	limit := maxErrors
-	if !severity.Fatal() {
-		if limit = maxWarnings; c.unit.Set.InSystemHeader(pos) {
-			return
-		}
+	if !severity.Fatal() && c.unit.Set.InSystemHeader(pos) {
+		return
 	}
 	for _, argument := range arguments {
-		if t, ok := argument.(*types.Type); ok && c.reported[source.Error]+c.reported[source.Unsupported] > 0 && isTainted(t) {
+		if t, ok := argument.(*types.Type); ok && c.reported.Errors() > 0 && isTainted(t) {
 			return
 		}
 	}
-	if c.reported[severity]++; c.reported[severity] <= limit || severity.Fatal() && !c.unit.Diagnostics.Fatal() {
+	if c.reported.Admit(severity) || severity.Fatal() && !c.unit.Diagnostics.Fatal() {
 		c.unit.Diagnostics.Add(severity, pos, format, arguments...)
 	}
 }

@@ -70,6 +70,7 @@ func (c *checker) recordType(spec *syntax.RecordType, forward bool) *types.Type 
 type memberList struct {
 	fields   []*types.Field
 	names    map[string]bool
+	count    int64       // of members at every depth
 	size     int64       // a bound on the record's size
 	flexible syntax.Node // the flexible array member, once seen
 	union    bool
@@ -102,13 +103,14 @@ func (c *checker) recordBody(spec *syntax.RecordType) {
 func (c *checker) memberDeclaration(members *memberList, d *syntax.Declaration) {
 	vlas := len(c.vlas)
 	c.onlyType(&d.Specs, syntax.NoStorage, "a member")
+	if record, ok := d.Specs.Type.(*syntax.RecordType); ok && record.Tag == "" && len(d.Declarators) == 0 {
+		c.anonymousMember(members, d)
+		c.vlas = c.vlas[:vlas]
+		return
+	}
 	shared := c.specifiers(&d.Specs, false)
 	if len(d.Declarators) == 0 {
-		if record, ok := d.Specs.Type.(*syntax.RecordType); ok && record.Tag == "" {
-			c.addMember(members, d, &types.Field{Type: shared.base, MinAlign: c.declaredAlign(d, &shared, shared.base)})
-		} else {
-			c.violation(d, "the declaration declares no member")
-		}
+		c.violation(d, "the declaration declares no member")
 	}
 	for _, declarator := range d.Declarators {
 		s := shared
@@ -122,6 +124,16 @@ func (c *checker) memberDeclaration(members *memberList, d *syntax.Declaration) 
 		c.addMember(members, declarator, field)
 	}
 	c.vlas = c.vlas[:vlas]
+}
+
+func (c *checker) anonymousMember(members *memberList, d *syntax.Declaration) {
+	if c.anonymousDepth == maxAnonymousDepth {
+		c.pastLimit(d, "anonymous members are nested more than %d deep", maxAnonymousDepth)
+	}
+	c.anonymousDepth++
+	s := c.specifiers(&d.Specs, false)
+	c.anonymousDepth--
+	c.addMember(members, d, &types.Field{Type: s.base, MinAlign: c.declaredAlign(d, &s, s.base)})
 }
 
 func (c *checker) bitField(field *types.Field, d *syntax.Declarator) {
@@ -155,26 +167,24 @@ func (c *checker) addMember(members *memberList, at syntax.Node, field *types.Fi
 	case t.IsRecord() && t.Record.Flexible && !members.union:
 		c.extension(at, "a member that has a flexible array member")
 	case c.model.Sizeof(t) > c.maxTypeSize()-members.size:
-		field.Type = c.fail(at, "the member makes its type too large")
+		c.pastLimit(at, "the member makes its type too large")
+	}
+	if inner := field.Type.Innermost(); inner.IsRecord() {
+		members.count += inner.Record.Members
+	}
+	if members.count++; members.count > maxMembers {
+		c.pastLimit(at, "a struct or union may have %d members, counting those of its members", maxMembers)
 	}
 	if !members.union {
 		members.size += c.model.Sizeof(field.Type)
 	}
-	c.addMemberNames(members, at, field)
-	members.fields = append(members.fields, field)
-}
-
-func (c *checker) addMemberNames(members *memberList, at syntax.Node, field *types.Field) {
-	switch {
-	case field.IsAnonymous() && field.Type.IsRecord():
-		for _, inner := range field.Type.Record.Fields {
-			c.addMemberNames(members, at, inner)
+	for name := range field.Names {
+		if members.names[name] {
+			c.fail(at, "duplicate member '%s'", name)
 		}
-	case members.names[field.Name]:
-		c.fail(at, "duplicate member '%s'", field.Name)
-	case field.Name != "":
-		members.names[field.Name] = true
+		members.names[name] = true
 	}
+	members.fields = append(members.fields, field)
 }
 
 func (c *checker) enumType(spec *syntax.EnumType) *types.Type {

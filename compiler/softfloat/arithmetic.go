@@ -139,6 +139,10 @@ func (f Format) Compare(x, y Bits) Order {
 	if f.IsNaN(x) || f.IsNaN(y) {
 		return Unordered
 	}
+	if a, ok := f.native(x); ok {
+		b, _ := f.native(y)
+		return Order(cmp.Compare(a, b))
+	}
 	if f.IsZero(x) && f.IsZero(y) {
 		return Equal
 	}

@@ -37,7 +37,10 @@ func (f Format) FromInt(n int64) Bits {
 
 // FromUint returns the value nearest to n.
 func (f Format) FromUint(n uint64) Bits {
-	if n < 1<<53 {
+	if n >= 1<<53 && f == Binary32 {
+		n = n&^0x7ff | min(n&0x7ff, 1)<<11 // exact in a float64, and it rounds the same
+	}
+	if n < 1<<53 || f <= Binary64 {
 		return Binary64.Convert(FromFloat64(float64(n)), f)
 	}
 	result, _ := f.round(exact{magnitude: new(big.Int).SetUint64(n)})
@@ -69,6 +72,9 @@ func (f Format) ToUint(x Bits, width int) (n uint64, inRange bool) {
 
 // truncate returns the integer part of |x|, if that is below 2**64.
 func (f Format) truncate(x Bits) (magnitude uint64, ok bool) {
+	if value, ok := f.native(x); ok && math.Abs(value) < 0x1p63 {
+		return uint64(int64(math.Abs(value))), true
+	}
 	l := f.layout()
 	_, biased, fraction := l.split(x)
 	exponent := int(biased) - l.bias()

@@ -55,7 +55,9 @@ func (l layout) minQuantum() int { return 2 - l.bias() - int(l.precision) }
 func (f Format) String() string { return f.layout().name }
 
 // Width returns the number of bits in a value: 32, 64, 80 or 128.
-func (f Format) Width() int { l := f.layout(); return int(l.fraction + l.exponent + 1) }
+func (f Format) Width() int { return int(widths[f]) }
+
+var widths = [...]uint8{Binary32: 32, Binary64: 64, X87: 80, Binary128: 128}
 
 // Precision returns the number of bits in the significand, as FLT_MANT_DIG counts them.
 func (f Format) Precision() int { return int(f.layout().precision) }
@@ -127,18 +129,35 @@ func (f Format) classify(x Bits) class {
 }
 
 // IsNaN reports whether x is not a number.
-func (f Format) IsNaN(x Bits) bool { return f.classify(x) == notANumber }
+func (f Format) IsNaN(x Bits) bool {
+	if value, ok := f.native(x); ok {
+		return math.IsNaN(value)
+	}
+	return f.classify(x) == notANumber
+}
 
 // IsInf reports whether x is an infinity of either sign.
-func (f Format) IsInf(x Bits) bool { return f.classify(x) == infinite }
+func (f Format) IsInf(x Bits) bool {
+	if value, ok := f.native(x); ok {
+		return math.IsInf(value, 0)
+	}
+	return f.classify(x) == infinite
+}
 
 // IsZero reports whether x is a zero of either sign.
-func (f Format) IsZero(x Bits) bool { return f.classify(x) == zero }
+func (f Format) IsZero(x Bits) bool {
+	if value, ok := f.native(x); ok {
+		return value == 0
+	}
+	return f.classify(x) == zero
+}
 
 // Signbit reports whether the sign bit of x is set.
 func (f Format) Signbit(x Bits) bool {
-	negative, _, _ := f.layout().split(x)
-	return negative
+	if sign := f.Width() - 1; sign >= 64 {
+		return x.Hi>>(sign-64)&1 != 0
+	}
+	return x.Lo>>(f.Width()-1)&1 != 0
 }
 
 // Zero returns the zero of the given sign.
@@ -167,7 +186,9 @@ func (f Format) Neg(x Bits) Bits { return f.withSign(x, !f.Signbit(x)) }
 func (f Format) Abs(x Bits) Bits { return f.withSign(x, false) }
 
 func (f Format) withSign(x Bits, negative bool) Bits {
-	l := f.layout()
-	_, exponent, fraction := l.split(x)
-	return l.join(negative, exponent, fraction)
+	sign := uint(f.Width() - 1)
+	if x = x.low(sign); negative {
+		return x.or(bit(sign))
+	}
+	return x
 }

@@ -43,7 +43,7 @@ func (f Format) Parse(text string) (Bits, error) {
 			return Bits{}, ErrSyntax
 		}
 	}
-	if f <= Binary64 && !hexadecimal && len(text) < 100 {
+	if f <= Binary64 && (!hexadecimal || hasExponent) && len(text) < 100 {
 		value, _ := strconv.ParseFloat(text, f.Width()) // out of range, it gives the infinity we want
 		result, _ := f.nativeResult(value, false)
 		return result, nil

@@ -118,6 +118,9 @@ func TestIntegerConversionsAgreeWithBigInt(t *testing.T) {
 	for _, f := range formats() {
 		for range samples {
 			n := int64(random.Uint64()) >> random.IntN(64)
+			if random.IntN(4) == 0 {
+				n = n>>38<<38 | int64(random.IntN(2)) // at or just past halfway between two binary32 values
+			}
 			rounded := new(big.Float).SetPrec(uint(f.Precision()))
 			if f.Big(f.FromInt(n)).Cmp(rounded.SetInt64(n)) != 0 ||
 				f.Big(f.FromUint(uint64(n))).Cmp(rounded.SetUint64(uint64(n))) != 0 {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -40,13 +41,38 @@ type Diagnostic struct {
 // Diagnostics is a list of problems in the order that they were found.
 type Diagnostics []Diagnostic
 
-// Add appends a diagnostic whose message is formatted as by fmt.Sprintf.
+// MaxErrors and MaxWarnings bound what one stage reports of each severity.
+const (
+	MaxErrors   = 20
+	MaxWarnings = 1000
+)
+
+// Tally counts a stage's diagnostics by severity.
+type Tally [Warning + 1]int
+
+// Admit counts a diagnostic, and reports whether it is within the bounds.
+func (t *Tally) Admit(severity Severity) bool {
+	t[severity]++
+	return t[severity] <= MaxErrors || !severity.Fatal() && t[severity] <= MaxWarnings
+}
+
+// Errors returns the number of fatal diagnostics.
+func (t *Tally) Errors() int { return t[Error] + t[Unsupported] }
+
+// Add appends a diagnostic whose message is formatted as by fmt.Sprintf. A very long one loses its middle.
 func (list *Diagnostics) Add(severity Severity, pos Pos, format string, arguments ...any) {
-	*list = append(*list, Diagnostic{severity, pos, fmt.Sprintf(format, arguments...)})
+	const kept = 200 // bytes at each end
+	message := fmt.Sprintf(format, arguments...)
+	if len(message) > 2*kept {
+		message = strings.ToValidUTF8(message[:kept]+" [...] "+message[len(message)-kept:], "")
+	}
+	*list = append(*list, Diagnostic{severity, pos, message})
 }
 
 // Fatal reports whether any diagnostic stops compilation.
-func (list Diagnostics) Fatal() bool { return len(list.AtLeast(Unsupported)) > 0 }
+func (list Diagnostics) Fatal() bool {
+	return slices.ContainsFunc(list, func(diagnostic Diagnostic) bool { return diagnostic.Severity.Fatal() })
+}
 
 // AtLeast returns the diagnostics that are as bad as severity, or worse.
 func (list Diagnostics) AtLeast(severity Severity) Diagnostics {
@@ -91,7 +117,9 @@ func (s *Set) Render(list ...Diagnostic) string {
 		}
 		position := s.Position(diagnostic.Pos)
 		fmt.Fprintf(&out, "%s: %s: %s\n", printable(position.String()), diagnostic.Severity, printable(diagnostic.Message))
-		out.WriteString(s.Excerpt(diagnostic.Pos))
+		if file.Text != "" {
+			out.WriteString(s.Excerpt(diagnostic.Pos))
+		}
 	}
 	return out.String()
 }

@@ -121,11 +121,11 @@ func (s *Set) Line(pos Pos) string {
 		return ""
 	}
 	line := file.lineIndex(int(pos - file.Base))
-	text := file.Text[file.lineStarts[line]:]
-	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-		return text[:end]
+	end := len(file.Text)
+	if line+1 < len(file.lineStarts) {
+		end = int(file.lineStarts[line+1])
 	}
-	return text
+	return strings.TrimRight(file.Text[file.lineStarts[line]:end], "\r\n")
 }
 
 // Rename records that the line starting at offset has the given file name and number.

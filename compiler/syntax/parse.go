@@ -14,8 +14,6 @@ const (
 	// MaxDepth bounds the depth of the tree, in which each link of a chain counts:
 	// else if, labels in a row, and the operators of a + b + c.
 	MaxDepth = 200_000
-	// maxErrors is the number of syntax errors after which the parser gives up.
-	maxErrors = 20
 )
 
 // PredeclaredTypes lists the typedef names that need no declaration.
@@ -58,7 +56,8 @@ type parser struct {
 	diagnostics *source.Diagnostics
 	index       int
 	token       cpp.Token // unit.Tokens[index]
-	errors      int
+	reported    source.Tally
+	gaveUp      bool
 	pack        int
 
 	// isTypedef says which names denote types here; shadowed undoes inner scopes.
@@ -191,7 +190,7 @@ func (p *parser) identifier() string {
 
 // report adds a diagnostic at the current token. System headers may bend the rules.
 func (p *parser) report(severity source.Severity, message string) {
-	if severity.Fatal() || !p.unit.InSystemCode(p.token) {
+	if (severity.Fatal() || !p.unit.InSystemCode(p.token)) && p.reported.Admit(severity) {
 		p.diagnostics.Add(severity, p.token.Pos, "%s", message)
 	}
 }
@@ -200,10 +199,10 @@ func (p *parser) report(severity source.Severity, message string) {
 type bailout struct{}
 
 func (p *parser) fail(severity source.Severity, message string) {
-	if p.errors < maxErrors {
+	if !p.gaveUp {
 		p.report(severity, message)
 	}
-	p.errors++
+	p.gaveUp = p.gaveUp || p.reported.Errors() >= source.MaxErrors
 	panic(bailout{})
 }
 
@@ -218,7 +217,7 @@ func (p *parser) unsupported(what string) { p.fail(source.Unsupported, what+" no
 
 // giveUp reports an error after which nothing more is parsed.
 func (p *parser) giveUp(message string) {
-	defer func() { p.errors = maxErrors }()
+	defer func() { p.gaveUp = true }()
 	p.fail(source.Error, message)
 }
 
@@ -241,7 +240,7 @@ func (p *parser) recovering(parse func()) {
 // skipItem moves past the error to the end of the item that began at start.
 func (p *parser) skipItem(start int) {
 	failedAt := p.index
-	if p.errors >= maxErrors {
+	if p.gaveUp {
 		p.seek(len(p.unit.Tokens))
 		return
 	}

@@ -1,5 +1,7 @@
 package types
 
+import "slices"
+
 // Record is the identity and the layout of a struct or union.
 type Record struct {
 	Tag string
@@ -8,15 +10,18 @@ type Record struct {
 	// Fields lists the members in order, unnamed bit-fields included.
 	Fields      []*Field
 	Size, Align int64
-	Complete    bool
+	// Members counts the members at every depth, an array as one element.
+	Members  int64
+	Complete bool
 	// HasConst and HasVolatile say that a member, at any depth, is so qualified.
 	HasConst, HasVolatile bool
 	// Flexible says that the record ends in a flexible array member, or is a
 	// union with a member that does.
 	Flexible bool
 
-	// paths serves Lookup in records with many or anonymous members.
-	paths map[string][]*Field
+	// holders serves Lookup in records with many or anonymous members. It gives the
+	// index of the member that has a name, or is anonymous and holds it.
+	holders map[string]int
 }
 
 // Field is a member of a record.
@@ -135,7 +140,8 @@ func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * m
 func (r *Record) inherit(member *Type) {
 	inner := member.Innermost()
 	r.Type.nesting = max(r.Type.nesting, above(member))
-	if inner.IsRecord() {
+	if r.Members++; inner.IsRecord() {
+		r.Members += inner.Record.Members
 		// A qualified or derived type may be older than the record's body.
 		r.Type.nesting = max(r.Type.nesting, above(inner.Record.Type))
 	}
@@ -158,31 +164,48 @@ func (r *Record) index() {
 	if simple {
 		return
 	}
-	r.paths = make(map[string][]*Field, len(r.Fields))
-	var add func(from *Record, prefix []*Field)
-	add = func(from *Record, prefix []*Field) {
-		for _, field := range from.Fields {
-			path := append(prefix[:len(prefix):len(prefix)], field)
-			if field.IsAnonymous() {
-				add(field.Type.Record, path)
-			} else if field.Name != "" {
-				r.paths[field.Name] = path
-			}
+	r.holders = make(map[string]int, len(r.Fields))
+	for i, field := range r.Fields {
+		for name := range field.Names {
+			r.holders[name] = i
 		}
 	}
-	add(r, nil)
+}
+
+// Names yields the member's name, or all the names in an anonymous one.
+func (f *Field) Names(yield func(string) bool) { f.eachName(yield) }
+
+func (f *Field) eachName(yield func(string) bool) bool {
+	if !f.IsAnonymous() || !f.Type.IsRecord() {
+		return f.Name == "" || yield(f.Name)
+	}
+	for _, inner := range f.Type.Record.Fields {
+		if !inner.eachName(yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // Lookup finds a member by name. It returns the anonymous members that lead to
 // it and then the member itself, or nil. The caller must not change the result.
 func (r *Record) Lookup(name string) []*Field {
-	if r.paths != nil {
-		return r.paths[name]
-	}
-	for i, field := range r.Fields {
-		if field.Name == name {
+	var path []*Field
+	for {
+		i, found := r.holders[name]
+		if r.holders == nil {
+			i = slices.IndexFunc(r.Fields, func(field *Field) bool { return field.Name == name })
+			found = i >= 0
+		}
+		switch {
+		case !found:
+			return nil
+		case r.Fields[i].IsAnonymous():
+			path, r = append(path, r.Fields[i]), r.Fields[i].Type.Record
+		case path == nil:
 			return r.Fields[i : i+1 : i+1]
+		default:
+			return append(path, r.Fields[i])
 		}
 	}
-	return nil
 }

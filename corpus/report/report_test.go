@@ -111,18 +111,32 @@ func BenchmarkHTML(b *testing.B) {
 	}
 }
 
-// FuzzFinding takes raw bytes for a finding.json. A folder is either refused, or can be shown and exported.
+// FuzzFinding takes raw bytes for the files of a campaign with one finding. A folder is either refused, or can be
+// shown and exported.
 func FuzzFinding(f *testing.F) {
-	for _, finding := range campaignOf(2, hostile).Findings {
+	const sample = "../testdata/format1"
+	stored, err := corpus.Read(sample)
+	runs, unread := os.ReadFile(sample + "/campaign.json")
+	if err != nil || unread != nil {
+		f.Fatal(err, unread)
+	}
+	const id = "fuzzed"
+	for _, finding := range append(campaignOf(2, hostile).Findings, stored.Findings...) {
+		finding.ID = id
 		data, err := json.Marshal(finding)
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(data)
+		f.Add(runs, data, finding.Repro)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		dir := t.TempDir()
-		for _, name := range []string{"finding.json", "repro.c", "original.c"} {
+	dir := f.TempDir()
+	folder := "findings/" + id + "/"
+	if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, runs, finding, program []byte) {
+		files := map[string][]byte{"campaign.json": runs, folder + "finding.json": finding, folder + "repro.c": program, folder + "original.c": nil}
+		for name, data := range files {
 			if err := os.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
 				t.Fatal(err)
 			}
@@ -133,6 +147,9 @@ func FuzzFinding(f *testing.F) {
 		}
 		if _, err := HTML(campaign, dir); err != nil {
 			t.Error(err)
+		}
+		if text := JSON(campaign.Total(), nil, campaign.Findings); !json.Valid([]byte(text)) {
+			t.Errorf("%q is not JSON", text)
 		}
 		if shown := Markdown(campaign, dir) + JUnit(campaign, dir) + Summary(campaign.Total(), campaign.Findings); strings.Contains(shown, "\x1b") {
 			t.Errorf("an escape character in %q", shown)
