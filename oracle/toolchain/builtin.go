@@ -85,8 +85,11 @@ type builtinRequest struct {
 	Target  Target
 	Model   ModelChanges
 	Product product // the furthest that is wanted
+	Again   bool    // the program is that of the last request
 
-	inspect func(*ir.Module) // sees the optimised IR, if the request stays in this process
+	// These, if set, see the stages of a request that stays in this process.
+	analysed  func(*sema.Unit)
+	optimised func(*ir.Module)
 }
 
 type builtinResponse struct {
@@ -109,7 +112,7 @@ func (b *build) builtin(flags []string, program Program, wanted product, stem st
 		worker := t.workers.get(t.Config.BuiltinWorker)
 		defer t.workers.put(worker)
 		var err error
-		if response, err = worker.Call(b.ctx, request, b.compileLimits()); err != nil {
+		if response, err = worker.compile(b.ctx, request, b.Unit, b.compileLimits()); err != nil {
 			return file{}, deathFailure(err)
 		}
 	}
@@ -173,6 +176,9 @@ func (c *builtinCompiler) compile(r builtinRequest, unit *sema.Unit, adjustments
 	if unit == nil {
 		unit = r.Program.Analyze(c.model)
 	}
+	if r.analysed != nil {
+		r.analysed(unit)
+	}
 	if err := unit.Diagnostics.Err(unit.Set); err != nil {
 		return builtinResponse{}, err
 	}
@@ -182,8 +188,8 @@ func (c *builtinCompiler) compile(r builtinRequest, unit *sema.Unit, adjustments
 		return builtinResponse{}, err
 	}
 	defer begun.Release()
-	if r.inspect != nil {
-		r.inspect(begun.Module)
+	if r.optimised != nil {
+		r.optimised(begun.Module)
 	}
 
 	response := builtinResponse{Product: max(r.Product, settings.product), PIE: !config.NoPIC}

@@ -1,15 +1,18 @@
 package toolchain
 
 import (
+	"context"
 	"errors"
 	"sync"
 
+	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/oracle/proc"
 )
 
 // ServeBuiltin is the main function of a Config.BuiltinWorker.
 func ServeBuiltin() error {
 	var local *builtinCompiler // a worker serves one toolchain
+	var last *sema.Unit
 	return proc.Serve(func(request builtinRequest) builtinResponse {
 		if local == nil {
 			model, err := request.Target.model(request.Model)
@@ -18,7 +21,11 @@ func ServeBuiltin() error {
 			}
 			local = newBuiltinCompiler(model)
 		}
-		return local.answer(request, nil)
+		if !request.Again {
+			last = nil
+		}
+		request.analysed = func(unit *sema.Unit) { last = unit }
+		return local.answer(request, last)
 	})
 }
 
@@ -37,7 +44,16 @@ func deathFailure(err error) error {
 	return failure
 }
 
-type builtinWorker = proc.Worker[builtinRequest, builtinResponse]
+type builtinWorker struct {
+	proc.Worker[builtinRequest, builtinResponse]
+	last *sema.Unit // stands for the program of its last request
+}
+
+// compile spares the worker a second analysis of the program that unit, if not nil, was made from.
+func (w *builtinWorker) compile(ctx context.Context, request builtinRequest, unit *sema.Unit, limits proc.Limits) (builtinResponse, error) {
+	request.Again, w.last = unit != nil && unit == w.last, unit
+	return w.Call(ctx, request, limits)
+}
 
 // builtinWorkers holds the workers that are not in use.
 type builtinWorkers struct {
@@ -50,7 +66,9 @@ func (w *builtinWorkers) get(args []string) *builtinWorker {
 	defer w.mutex.Unlock()
 	last := len(w.idle) - 1
 	if last < 0 {
-		return &builtinWorker{Args: args}
+		worker := new(builtinWorker)
+		worker.Args = args
+		return worker
 	}
 	worker := w.idle[last]
 	w.idle = w.idle[:last]

@@ -17,7 +17,7 @@ const Interpreter = "interp"
 func (t *Toolchain) interpret(ctx context.Context, attempt Attempt) (outcome Outcome, err error) {
 	request := builtinRequest{Flags: slices.Concat(attempt.Compiler.words[1:], attempt.Options), Program: attempt.Program, Product: object}
 	if attempt.Goal == Run {
-		request.inspect = func(module *ir.Module) { outcome = Interpret(ctx, module, attempt.Effort) }
+		request.optimised = func(module *ir.Module) { outcome = Interpret(ctx, module, attempt.Effort) }
 	}
 	if failure := t.builtin.answer(request, attempt.Unit, t.Config.Tamper, attempt.Adjust).Failure; failure != nil {
 		outcome = Outcome{Failure: failure}
