@@ -245,8 +245,8 @@ func (p *preprocessor) enter(h *header, from source.Pos, system bool, nextDirect
 	}
 	file := p.Set.Add(h.path, h.text)
 	file.IncludedFrom, file.System = from, system
-	if strings.HasPrefix(h.text, "\xff\xfe") || strings.HasPrefix(h.text, "\xfe\xff") {
-		p.stop(file.Base, "the file is in UTF-16 or UTF-32: save it as UTF-8")
+	if source.IsWide(h.text) {
+		p.stop(file.Base, source.WideMessage)
 	}
 	if p.file.header != nil {
 		p.includers = append(p.includers, includer{p.file, p.scanner})

@@ -87,7 +87,7 @@ func (c *checker) arrayType(elem *types.Type, array *syntax.Array, where place) 
 	case length == 0:
 		c.extension(array.Len, "an array of length 0")
 	case length > c.maxTypeSize()/max(size, 1):
-		c.pastLimit(array.Len, "the array is too large")
+		return c.fail(array.Len, "the array is too large")
 	}
 	return types.ArrayOf(elem, length)
 }

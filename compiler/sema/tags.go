@@ -167,7 +167,7 @@ func (c *checker) addMember(members *memberList, at syntax.Node, field *types.Fi
 	case t.IsRecord() && t.Record.Flexible && !members.union:
 		c.extension(at, "a member that has a flexible array member")
 	case c.model.Sizeof(t) > c.maxTypeSize()-members.size:
-		c.pastLimit(at, "the member makes its type too large")
+		field.Type = c.fail(at, "the member makes its type too large")
 	}
 	if inner := field.Type.Innermost(); inner.IsRecord() {
 		members.count += inner.Record.Members

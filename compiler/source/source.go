@@ -21,6 +21,14 @@ const NoPos Pos = 0
 // ByteOrderMark may open a file, and is not part of its first line.
 const ByteOrderMark = "\xef\xbb\xbf"
 
+// IsWide reports whether text opens with the byte-order mark of UTF-16 or UTF-32.
+func IsWide(text string) bool {
+	return strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff")
+}
+
+// WideMessage is the error for a text that IsWide.
+const WideMessage = "the file is in UTF-16 or UTF-32: save it as UTF-8"
+
 // Position is a place as people write it. Lines and columns count from 1, columns in bytes.
 type Position struct {
 	File   string

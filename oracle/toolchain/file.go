@@ -1,16 +1,20 @@
 package toolchain
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/diffcc/diffcc/compiler/source"
 )
 
 // entry is one [toolchain.NAME] table of a config file.
@@ -76,11 +80,10 @@ func (config Config) WithFile(path string) (_ Config, without []string, err erro
 }
 
 func readEntries(path string) (map[string]entry, error) {
-	data, err := os.ReadFile(path)
+	text, err := readAsTOML(path)
 	if err != nil {
 		return nil, err
 	}
-	text := string(bytes.TrimPrefix(data, byteOrderMark))
 	var file struct {
 		Toolchain map[string]entry `toml:"toolchain"`
 	}
@@ -96,7 +99,61 @@ func readEntries(path string) (map[string]entry, error) {
 	if len(file.Toolchain) == 0 {
 		return nil, fmt.Errorf("%s has no [toolchain.NAME] table", path)
 	}
+	for name, e := range file.Toolchain {
+		e.Command, e.Runner, e.Reference = restoreBytes(e.Command), restoreBytes(e.Runner), restoreBytes(e.Reference)
+		for i, flags := range e.FlagSets {
+			e.FlagSets[i] = restoreBytes(flags)
+		}
+		file.Toolchain[name] = e
+	}
 	return file.Toolchain, nil
+}
+
+const (
+	maxConfigBytes = 64 << 10
+	// standIns starts 256 private-use characters, which stand for the bytes that TOML forbids.
+	standIns = 0x10fe00
+)
+
+// readAsTOML returns a file's text in a form that TOML allows, whatever ends its lines and whichever
+// bytes are in its comments and paths.
+func readAsTOML(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxConfigBytes+1))
+	switch err = errors.Join(err, file.Close()); {
+	case err != nil:
+		return "", err
+	case len(data) > maxConfigBytes:
+		return "", fmt.Errorf("%s:1: a config file may have %d KB", path, maxConfigBytes>>10)
+	case source.IsWide(string(data)):
+		return "", fmt.Errorf("%s:1: %s", path, source.WideMessage)
+	}
+	var text strings.Builder
+	for rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), source.ByteOrderMark)); rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		if size == 1 && r != '\n' && r != '\t' && (r < ' ' || r > '~') {
+			r = standIns + rune(rest[0])
+		}
+		text.WriteRune(r)
+		rest = rest[size:]
+	}
+	return text.String(), nil
+}
+
+// restoreBytes undoes the stand-ins of readAsTOML.
+func restoreBytes(text string) string {
+	var restored []byte
+	for _, r := range text {
+		if r&^0xff == standIns {
+			restored = append(restored, byte(r))
+		} else {
+			restored = utf8.AppendRune(restored, r)
+		}
+	}
+	return string(restored)
 }
 
 // refusal is a value that nothing decodes into, which makes the library say where a key is.
