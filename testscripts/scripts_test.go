@@ -4,6 +4,7 @@
 //
 //	need TOOL...            skip unless these programs or absolute paths exist; fail instead under CI
 //	exits STATUS CMD ARG... like exec, but the command must end with exactly this status
+//	natsaccounts            write operator.conf for a NATS server, user.creds that it accepts, and stranger.creds
 //
 // $TOPIC is the folder that holds the script, and $ROOT the top of the repository.
 // DIFFCC_UPDATE=1 rewrites the files that a failing cmp compares with.
@@ -24,48 +25,60 @@ import (
 	"github.com/diffcc/diffcc/compiler/testenv"
 )
 
-// toolsDir holds the programs that scripts share, and is on their PATH.
-const toolsDir = "tools"
+const (
+	toolsDir = "tools" // the programs that scripts share, which are on their PATH
+	docsDir  = "docs"  // for TestDocsCommands
+)
 
 func TestScripts(t *testing.T) {
-	root, err := filepath.Abs("..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	bin := build(t, root)
-	goCaches := goEnv(t, "GOCACHE", "GOMODCACHE")
+	t.Parallel()
+	bin := build(t)
 	entries, err := os.ReadDir(".")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, topic := range entries {
-		if !topic.IsDir() || topic.Name() == toolsDir {
-			continue
-		}
-		t.Run(topic.Name(), func(t *testing.T) {
-			t.Parallel()
-			testscript.Run(t, testscript.Params{
-				Dir:           topic.Name(),
-				UpdateScripts: os.Getenv("DIFFCC_UPDATE") != "",
-				Cmds:          map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits},
-				Setup: func(env *testscript.Env) error {
-					env.Setenv("PATH", bin+":"+filepath.Join(root, "testscripts", toolsDir)+":"+env.Getenv("PATH"))
-					env.Setenv("ROOT", root)
-					env.Setenv("TOPIC", filepath.Join(root, "testscripts", topic.Name()))
-					for _, name := range []string{"DIFFCC_CC", "DIFFCC_REF", "DIFFCC_RUNNER"} { // of exported findings
-						env.Setenv(name, os.Getenv(name))
-					}
-					env.Vars = append(env.Vars, goCaches...)
-					env.Values[testKey{}] = env.T()
-					return nil
-				},
+	for _, entry := range entries {
+		if topic := entry.Name(); entry.IsDir() && topic != toolsDir && topic != docsDir {
+			t.Run(topic, func(t *testing.T) {
+				t.Parallel()
+				testscript.Run(t, params(t, bin, topic, topic))
 			})
-		})
+		}
 	}
 }
 
+// params describes a run of a topic's scripts, which lie in dir, on the diffcc in bin.
+func params(t *testing.T, bin, topic, dir string) testscript.Params {
+	root, goCaches := repository(t), goEnv(t, "GOCACHE", "GOMODCACHE")
+	return testscript.Params{
+		Dir:           dir,
+		UpdateScripts: os.Getenv("DIFFCC_UPDATE") != "" && dir == topic,
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"need": need, "exits": exits, "natsaccounts": natsAccounts},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", bin+":"+filepath.Join(root, "testscripts", toolsDir)+":"+env.Getenv("PATH"))
+			env.Setenv("ROOT", root)
+			env.Setenv("TOPIC", filepath.Join(root, "testscripts", topic))
+			for _, name := range []string{"DIFFCC_CC", "DIFFCC_REF", "DIFFCC_RUNNER"} { // of exported findings
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Vars = append(env.Vars, goCaches...)
+			env.Values[testKey{}] = env.T()
+			return nil
+		},
+	}
+}
+
+func repository(t *testing.T) string {
+	root, err := filepath.Abs("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return root
+}
+
 // build compiles diffcc and returns the folder that holds it.
-func build(t *testing.T, root string) string {
+func build(t *testing.T) string {
+	root := repository(t)
 	// go test repeats a cached result until a file that the test looked at changes, so look at the sources.
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {

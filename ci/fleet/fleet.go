@@ -94,12 +94,12 @@ func (s Server) connect() (*connection, error) {
 	options := append([]nats.Option{nats.Name("diffcc"), nats.MaxReconnects(-1), nats.ReconnectWait(pause)}, s.Options...)
 	conn, err := nats.Connect(s.URL, options...)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the NATS server: %w", err)
+		return nil, fmt.Errorf("cannot connect to the NATS server: %w", err)
 	}
 	stream, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
 	if err == nil {
 		if _, err = stream.AccountInfo(context.Background()); err != nil {
-			err = fmt.Errorf("the NATS server offers no JetStream (start it with -js): %w", err)
+			err = fmt.Errorf("the NATS server offers no JetStream (start it with -js, and let this account use it): %w", err)
 		}
 	}
 	if err != nil {
@@ -107,6 +107,14 @@ func (s Server) connect() (*connection, error) {
 		return nil, err
 	}
 	return &connection{conn, stream, queue("diffcc-" + name + "-tasks"), queue("diffcc-" + name + "-results")}, nil
+}
+
+// lost returns an error once the client has given up on the server, as it does when that keeps refusing its credentials.
+func (c *connection) lost() error {
+	if !c.IsClosed() {
+		return nil
+	}
+	return fmt.Errorf("the connection to the NATS server is lost: %w", cmp.Or(c.LastError(), nats.ErrConnectionClosed))
 }
 
 // next returns the next message of a queue, or nil after a pause if none comes or the server is away.
@@ -130,6 +138,9 @@ func (c *connection) send(ctx context.Context, to queue, data []byte) error {
 	for {
 		_, err := c.stream.Publish(ctx, string(to), data)
 		if err == nil || errors.Is(err, nats.ErrMaxPayload) {
+			return err
+		}
+		if err := c.lost(); err != nil {
 			return err
 		}
 		if _, err := c.stream.Stream(ctx, string(to)); errors.Is(err, jetstream.ErrStreamNotFound) {

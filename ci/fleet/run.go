@@ -99,6 +99,9 @@ func (r *runner) run(ctx context.Context) error {
 		return err
 	}
 	for ctx.Err() == nil {
+		if err := r.lost(); err != nil {
+			return err
+		}
 		// An error here means that the server is away, and next waits for it.
 		if tasks, results, err := r.inspect(ctx); err == nil {
 			quiet := tasks.NumAckPending == 0 && results.NumPending == 0 && results.NumAckPending == 0

@@ -46,8 +46,12 @@ func Work(ctx context.Context, server Server, local diffcc.Campaign, idle time.D
 		Observer: diffcc.Observer{Note: local.Observer.Note},
 	}}
 
+	w.note("connected; waiting for work")
 	campaign := ""
 	for last := time.Now(); ctx.Err() == nil && (idle == 0 || time.Since(last) < idle); {
+		if err := conn.lost(); err != nil {
+			return err
+		}
 		message := conn.next(ctx, conn.tasks)
 		if message == nil {
 			continue
@@ -75,6 +79,12 @@ func Work(ctx context.Context, server Server, local diffcc.Campaign, idle time.D
 type worker struct {
 	*connection
 	campaign diffcc.Campaign
+}
+
+func (w *worker) note(text string) {
+	if note := w.campaign.Observer.Note; note != nil {
+		note(text)
+	}
 }
 
 func (w *worker) do(ctx context.Context, message jetstream.Msg, t task) error {
@@ -110,8 +120,8 @@ func (w *worker) do(ctx context.Context, message jetstream.Msg, t task) error {
 	if err := w.report(ctx, t, result{Progress: summary.Progress}); err != nil {
 		return err
 	}
-	if note := campaign.Observer.Note; note != nil && summary.Programs > 0 {
-		note(fmt.Sprintf("tested %d programs from seed %d", summary.Programs, t.First))
+	if summary.Programs > 0 {
+		w.note(fmt.Sprintf("tested %d programs from seed %d", summary.Programs, t.First))
 	}
 	_ = message.Ack() // if this is lost the range is tested again, and counts once
 	return nil

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const ccHelp = `Compile C11 with the built-in compiler. The flags are gcc's, so make CC="diffcc cc" works.
+const ccHelp = `Compile C11 for Linux with the built-in compiler. The flags are gcc's, so make CC="diffcc cc" works.
 
 Inputs are C files (.c, .i, or - for standard input), objects, archives and shared libraries.
 The target's gcc links them if it is installed; if not, the built-in linker and C library do.
@@ -22,6 +22,7 @@ The target's gcc links them if it is installed; if not, the built-in linker and 
   -std=NAME, -pedantic, -pedantic-errors, -w, -Werror
   -fPIC, -fno-pic      code for a shared library, or for fixed addresses
   -fbounds-check       stop at an index outside an array of known size
+  -fdiagnostics-color=auto|always|never
   -fdisable=PASS,...   switch passes off
   -fuse-ld=builtin     use the built-in linker and C library even if gcc is installed
   --target=T           amd64 or arm64; -E and -fsyntax-only also take riscv64 and arm
@@ -35,8 +36,9 @@ func ccCommand() *cobra.Command {
 		Use:                "cc [gcc's flags] FILE...",
 		Short:              "Compile and link C, as gcc does",
 		Long:               ccHelp,
-		Example:            "  diffcc cc -O2 main.c util.c -lm -o program\n  diffcc cc --target=arm64 -S kernel.c -o -",
+		Example:            "  diffcc cc -O2 main.c util.c -lm -o program\n  diffcc cc --target=arm64 -S kernel.c -o -\n  diffcc cc --emit=ssa -O2 sum.c",
 		DisableFlagParsing: true,
+		ValidArgsFunction:  completeCompilerFlags,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			job, err := parseCompilerFlags(arguments)
 			switch {

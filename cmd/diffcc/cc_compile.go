@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,8 +38,8 @@ func (job *compileJob) run(command *cobra.Command) error {
 			compiled[i], err = job.compile(input.text)
 		case input.kind == assemblySource && job.stage == toObject:
 			err = job.assemble(command, input.text)
-		case input.kind != linkerFlag && job.stage != toExecutable && !job.quiet:
-			fmt.Fprintf(os.Stderr, "diffcc: warning: %s is unused, because nothing is linked\n", input.text)
+		case input.kind != linkerFlag && job.stage != toExecutable:
+			job.warn(input.text + " is unused, because nothing is linked")
 		}
 		if err == errReported {
 			failure = err
@@ -91,7 +90,7 @@ func readSource(path string) (name, text string, err error) {
 		text, err = cpp.ReadFile(path)
 		return path, text, err
 	}
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, cpp.MaxSourceBytes+1))
+	data, err := readBounded(os.Stdin)
 	return "<stdin>", string(data), err
 }
 
@@ -184,11 +183,24 @@ func (job *compileJob) report(set *source.Set, diagnostics source.Diagnostics) e
 		}
 		shown = append(shown, diagnostic)
 	}
-	fmt.Fprint(os.Stderr, set.Render(shown...))
+	job.say(set.Render(shown...))
 	if shown.Fatal() {
 		return errReported
 	}
 	return nil
+}
+
+func (job *compileJob) warn(message string) {
+	if !job.quiet {
+		job.say("diffcc: warning: " + message + "\n")
+	}
+}
+
+func (job *compileJob) say(diagnostics string) {
+	if job.colour && diagnostics != "" {
+		diagnostics = diagnosticColours().apply(diagnostics)
+	}
+	fmt.Fprint(os.Stderr, diagnostics)
 }
 
 // product returns where the result of compiling one source goes.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mattn/go-shellwords"
 
@@ -61,7 +62,7 @@ type compileJob struct {
 	noLineMarkers, listMacros       bool
 	quiet, pedantic                 bool
 	pedanticErrors, warningsAsError bool
-	builtinLinker                   bool
+	builtinLinker, colour           bool
 
 	target                         toolchain.Target
 	targetName, language, charFlag string
@@ -72,13 +73,15 @@ var standards = map[string]cpp.Standard{
 }
 
 // harmlessFlags matches the flags that change nothing that a correct program can see.
-const harmlessFlags = `^(-W.*|-g.*|-O[0-9]+|-pipe|-v|-m64|-m(arch|tune|cpu)=.*|-m(no-)?(sse.*|avx.*|omit-leaf-frame-pointer)|--param=.*|` +
-	`-f(no-)?(builtin.*|common|plt|lto.*|fat-lto-objects|pretty-templates|ident|freestanding|hosted|exceptions|asm|permissive|` +
-	`(asynchronous-)?unwind-tables|omit-frame-pointer|stack-protector.*|stack-clash-protection|stack-check|cf-protection.*|` +
-	`(function|data)-sections|visibility=.*|semantic-interposition|diagnostics-.*|message-length=.*|max-errors=.*|` +
-	`(file|debug|macro)-prefix-map=.*|inline.*|unroll.*|tree-.*|ipa-.*|align-.*|gcse.*|peel-loops|optimize-sibling-calls|` +
-	`strict-overflow|delete-null-pointer-checks|fast-math|math-errno|trapping-math|rounding-math|finite-math-only|` +
-	`fp-contract=.*|excess-precision=.*|merge-(all-)?constants|jump-tables|tls-model=.*|verbose-asm|dollars-in-identifiers))$`
+var harmlessFlags = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(-W.*|-g.*|-O[0-9]+|-pipe|-v|-m64|-m(arch|tune|cpu)=.*|-m(no-)?(sse.*|avx.*|omit-leaf-frame-pointer)|--param=.*|` +
+		`-f(no-)?(builtin.*|common|plt|lto.*|fat-lto-objects|pretty-templates|ident|freestanding|hosted|exceptions|asm|permissive|` +
+		`(asynchronous-)?unwind-tables|omit-frame-pointer|stack-protector.*|stack-clash-protection|stack-check|cf-protection.*|` +
+		`(function|data)-sections|visibility=.*|semantic-interposition|diagnostics-.*|message-length=.*|max-errors=.*|` +
+		`(file|debug|macro)-prefix-map=.*|inline.*|unroll.*|tree-.*|ipa-.*|align-.*|gcse.*|peel-loops|optimize-sibling-calls|` +
+		`strict-overflow|delete-null-pointer-checks|fast-math|math-errno|trapping-math|rounding-math|finite-math-only|` +
+		`fp-contract=.*|excess-precision=.*|merge-(all-)?constants|jump-tables|tls-model=.*|verbose-asm|dollars-in-identifiers))$`)
+})
 
 var systemLinkerFlags = []string{
 	"-shared", "-static", "-static-pie", "-static-libgcc", "-rdynamic", "-pie", "-no-pie", "-s", "-r",
@@ -90,7 +93,7 @@ func parseCompilerFlags(arguments []string) (*compileJob, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := new(compileJob)
+	job := &compileJob{colour: wantsColour(os.Stderr)}
 	for rest := arguments; len(rest) > 0 && err == nil; {
 		rest, err = job.parseFlag(rest[0], rest[1:])
 	}
@@ -111,9 +114,9 @@ func parseCompilerFlags(arguments []string) (*compileJob, error) {
 	job.preprocessor.EmbeddedHeaders = job.builtinLinker
 	switch {
 	case slices.Contains(arguments, "--version"), len(arguments) == 1 && arguments[0] == "-v":
-		job.answer = "diffcc cc " + version()
+		job.answer = "diffcc cc " + toolchain.OwnVersion()
 	case slices.Contains(arguments, "-dumpversion"):
-		job.answer = version()
+		job.answer = toolchain.OwnVersion()
 	case slices.Contains(arguments, "-dumpmachine"):
 		job.answer = job.target.Triple
 	}
@@ -175,7 +178,7 @@ func (job *compileJob) parseFlag(flag string, rest []string) ([]string, error) {
 		words = strings.NewReplacer("-MD,", "-MD,-MF,", "-MMD,", "-MMD,-MF,").Replace(words)
 		return append(strings.Split(words, ","), rest...), nil
 	}
-	if !regexp.MustCompile(harmlessFlags).MatchString(flag) {
+	if !harmlessFlags().MatchString(flag) {
 		return nil, fmt.Errorf("the flag %q is not supported (see 'diffcc cc --help')", flag)
 	}
 	return rest, nil
@@ -227,6 +230,10 @@ func (job *compileJob) setSwitch(flag string) bool {
 		job.warningsAsError = flag == "-Werror"
 	case "-fsigned-char", "-funsigned-char", "-fno-signed-char", "-fno-unsigned-char":
 		job.charFlag = flag
+	case "-fdiagnostics-color", "-fdiagnostics-color=always":
+		job.colour = true
+	case "-fno-diagnostics-color", "-fdiagnostics-color=never":
+		job.colour = false
 	case "-fuse-ld=builtin":
 		job.builtinLinker = true
 	case "-pthread":

@@ -23,6 +23,9 @@ import (
 // link makes the executable or library. compiled has the object of each operand that is a C source.
 func (job *compileJob) link(command *cobra.Command, compiled []*elf.Object) error {
 	output := cmp.Or(job.output, "a.out")
+	if runtime.GOOS != "linux" {
+		job.warn(output + " is for Linux, and does not run here; `diffcc run` interprets a C file on any system")
+	}
 	gcc := job.findGCC()
 	if gcc == "" || job.builtinLinker {
 		executable, err := job.linkBuiltin(compiled)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"runtime"
 
@@ -36,7 +35,7 @@ func checkCommand() *cobra.Command {
 			"Exit status: 0 all agree, 1 a finding, 2 wrong usage or a broken environment, 3 a file cannot be judged.",
 		Example: `  diffcc check --cc 'gcc -O2' --cc tcc test.c
   diffcc check --cc 'clang -O3' -I /usr/include/csmith random.c`,
-		Args: cobra.MinimumNArgs(1),
+		Args: expect(cobra.MinimumNArgs(1)),
 	}
 	toolchain, preprocessor := addToolchainFlags(command), addPreprocessorFlags(command)
 	asJSON := command.Flags().Bool("json", false, "print one JSON object")
@@ -54,7 +53,7 @@ func checkCommand() *cobra.Command {
 					defer close(next)
 					results[i], err = checkFile(ctx, judge, file, preprocessor)
 					if <-turn; err == nil && !*asJSON {
-						results[i].print()
+						err = results[i].print()
 					}
 					return err
 				})
@@ -96,11 +95,10 @@ func statusOf(results []checked) int {
 }
 
 func checkFile(ctx context.Context, judge *oracle.Oracle, file string, flags *preprocessorFlags) (checked, error) {
-	text, err := os.ReadFile(file)
+	program, err := flags.read(file)
 	if err != nil {
 		return checked{}, err
 	}
-	program := oracle.Program{Name: file, Text: text, IncludeDirs: flags.includeDirs, Defines: flags.defines}
 	verdict, err := judge.Judge(ctx, program)
 	if err != nil {
 		return checked{}, err
@@ -119,17 +117,19 @@ func checkFile(ctx context.Context, judge *oracle.Oracle, file string, flags *pr
 	return result, nil
 }
 
-func (c checked) print() {
+func (c checked) print() error {
 	for _, note := range c.Notes {
-		fmt.Fprintln(os.Stderr, report.Printable(c.File+": note: "+note))
+		diagnosticColours().warn(report.Printable(c.File + ": note: " + note + "\n"))
 	}
+	text := ""
 	switch {
 	case c.Reason != "":
-		fmt.Println(report.Printable(c.File + ": cannot be judged\n" + c.Reason))
+		text = c.File + ": cannot be judged\n" + c.Reason + "\n"
 	case len(c.Findings) == 0:
-		fmt.Println(report.Printable(c.File + ": ok"))
+		text = c.File + ": ok\n"
 	}
 	for _, finding := range c.Findings {
-		fmt.Print(report.Printable(c.File+": "), report.Symptom(finding.Symptom, finding.Blame))
+		text += c.File + ": " + report.Symptom(finding.Symptom, finding.Blame)
 	}
+	return append(verdictColours(), diagnosticColours()...).print(os.Stdout, report.Printable(text))
 }

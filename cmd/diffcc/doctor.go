@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -24,7 +25,7 @@ func doctorCommand() *cobra.Command {
 			"With --cc, find out which generator features that compiler accepts, and print a config that leaves out the rest.",
 		Example: `  diffcc doctor
   diffcc doctor --cc './mycc {src} -o {asm}' > mycc.toml && diffcc fuzz --config mycc.toml`,
-		Args: cobra.NoArgs,
+		Args: expect(cobra.NoArgs),
 	}
 	toolchain := addToolchainFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -33,11 +34,12 @@ func doctorCommand() *cobra.Command {
 		}
 		ctx, stop := interruptible(command)
 		defer stop()
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		var text strings.Builder
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		for _, tool := range diffcc.Survey(ctx) {
 			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", tool.Target, tool.Name, tool.State, corpus.OneLine(tool.Detail)) // Flush reports errors
 		}
-		return errors.Join(ctx.Err(), table.Flush())
+		return errors.Join(ctx.Err(), table.Flush(), toolColours().print(os.Stdout, text.String()))
 	}
 	return command
 }
@@ -56,7 +58,10 @@ func printConfigs(ctx context.Context, judge *oracle.Oracle) error {
 		if status.clear(); err != nil {
 			return err
 		}
-		name := strings.TrimSuffix(fmt.Sprint("mycc", i+1), "1")
+		name := "mycc"
+		if i > 0 {
+			name += strconv.Itoa(i + 1)
+		}
 		table := entry{tested.Command, tested.Runner, config.Reference, config.Target, []string{}}
 		fmt.Printf("[toolchain.%s]\n", name)
 		for _, refusal := range refusals {

@@ -15,7 +15,7 @@ func exportCommand() *cobra.Command {
 		Long: "Write each finding as a testscript that fails while its bug is there, and passes once it is fixed.\n" +
 			"The scripts take the compiler from $DIFFCC_CC.",
 		Example: "  diffcc export diffcc-out -o testscripts/found",
-		Args:    cobra.ExactArgs(1),
+		Args:    expect(cobra.ExactArgs(1)),
 	}
 	folder := command.Flags().StringP("output", "o", "", "write the scripts to `FOLDER`")
 	cobra.CheckErr(command.MarkFlagRequired("output"))

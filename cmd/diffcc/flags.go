@@ -3,9 +3,13 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
@@ -21,6 +25,25 @@ func addPreprocessorFlags(command *cobra.Command) *preprocessorFlags {
 	command.Flags().StringArrayVarP(&flags.includeDirs, "include-dir", "I", nil, "search `DIR` for headers")
 	command.Flags().StringArrayVarP(&flags.defines, "define", "D", nil, "define the macro `NAME` or NAME=VALUE")
 	return flags
+}
+
+// read returns the program in a file.
+func (flags *preprocessorFlags) read(path string) (oracle.Program, error) {
+	file, err := os.Open(path) // which may be a pipe
+	if err != nil {
+		return oracle.Program{}, err
+	}
+	text, err := readBounded(file)
+	return oracle.Program{Name: path, Text: text, IncludeDirs: flags.includeDirs, Defines: flags.defines}, errors.Join(err, file.Close())
+}
+
+// readBounded reads a source to its end, unless it is more than the front end takes.
+func readBounded(file *os.File) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(file, cpp.MaxSourceBytes+1))
+	if len(text) > cpp.MaxSourceBytes {
+		return nil, fmt.Errorf("%s: larger than %d MB", file.Name(), cpp.MaxSourceBytes>>20)
+	}
+	return text, err
 }
 
 // addTargetFlag adds --target to a command that takes no whole toolchain.
@@ -42,7 +65,7 @@ func addToolchainFlags(command *cobra.Command) *toolchainFlags {
 	set.StringArrayVar(&flags.given.Compilers, "cc", nil, "test the compiler `CMD`; may be repeated (default: builtin -O0 and builtin -O2)")
 	set.StringVar(&flags.given.Reference, "ref", "", "the reference compiler `CMD`, or none (default: the target's gcc -O0, if installed)")
 	set.StringVar(&flags.given.Target, "target", "", "the machine `T`: amd64, arm64, riscv64 or arm (default: this one)")
-	set.StringVar(&flags.given.Runner, "runner", "", "run programs by native, qemu or a `CMD` (default: native if possible, else qemu)")
+	set.StringVar(&flags.given.Runner, "runner", "", "the `RUNNER` of programs: native, qemu, interp (for builtin) or a command (default: native if possible, else qemu)")
 	set.StringVar(&flags.file, "config", "", "take toolchains from a TOML `FILE`; --cc NAME chooses among them")
 	set.DurationVar(&flags.given.Limits.Compile, "compile-timeout", 0, "CPU `TIME` for one compilation (default: 10s, and more for a large file)")
 	set.DurationVar(&flags.given.Limits.Run, "run-timeout", 0, "CPU `TIME` for one run (default: 1s, and more for a long program)")

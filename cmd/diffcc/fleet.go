@@ -19,6 +19,8 @@ func fleetCommand() *cobra.Command {
 		Short: "Spread a campaign over many machines, through NATS JetStream",
 		Example: `  diffcc fleet run  --server nats://hub:4222 --cc 'mycc -O2' --time 8h
   diffcc fleet work --server nats://hub:4222 --cc 'mycc -O2'`,
+		Args: expect(cobra.NoArgs),
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	set := command.PersistentFlags()
 	url := set.String("server", "", "the NATS server's `URL` (default: $NATS_URL, or "+nats.DefaultURL+")")
@@ -46,7 +48,12 @@ func fleetCommand() *cobra.Command {
 }
 
 func fleetRunCommand(server func() fleet.Server) *cobra.Command {
-	command := &cobra.Command{Use: "run", Short: "Hand out a campaign's seeds, and gather the results in its folder", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use:     "run",
+		Short:   "Hand out a campaign's seeds, and gather the results in its folder",
+		Example: "  diffcc fleet run --server nats://hub:4222 --cc 'mycc -O2' --time 8h --out campaign",
+		Args:    expect(cobra.NoArgs),
+	}
 	var ranges fleet.Ranges
 	command.Flags().Int64Var(&ranges.Programs, "range", 0, "hand out `N` seeds at a time (default: 100)")
 	command.Flags().DurationVar(&ranges.Silence, "silence", 0, "take a worker for dead after this `TIME` without a word (default: 15s)")
@@ -60,7 +67,13 @@ func fleetRunCommand(server func() fleet.Server) *cobra.Command {
 }
 
 func fleetWorkCommand(server func() fleet.Server) *cobra.Command {
-	command := &cobra.Command{Use: "work", Short: "Test a fleet's seeds on this machine's toolchain, until Ctrl-C", Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use:   "work",
+		Short: "Test a fleet's seeds on this machine's toolchain, until Ctrl-C",
+		Example: `  diffcc fleet work --server nats://hub:4222 --cc 'mycc -O2'
+  diffcc fleet work --server tls://hub:4222 --tlsca ca.pem --creds worker.creds --cc 'mycc -O2' --idle 10m`,
+		Args: expect(cobra.NoArgs),
+	}
 	toolchain := addToolchainFlags(command)
 	jobs := command.Flags().Uint16("jobs", 0, jobsUsage)
 	idle := command.Flags().Duration("idle", 0, "stop after this `TIME` without work")

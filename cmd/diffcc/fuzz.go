@@ -35,8 +35,8 @@ func addCampaignFlags(command *cobra.Command) *campaignFlags {
 	set.Int64Var(&campaign.Programs, "programs", 0, "stop after `N` programs")
 	set.IntVar(&campaign.MaxFindings, "max-findings", 0, "stop after `N` new findings")
 	set.Uint64Var(&flags.seed, "seed", 0, "the seed `N` of the first program (default: where the folder's last run stopped, or a random one)")
-	set.IntVar(&campaign.Size, "size", 0, "bound each program, as gen --size `N` does")
-	set.StringVar(&flags.features, "features", "all", "the `LIST` of language features, as for gen")
+	set.IntVar(&campaign.Size, "size", 0, fmt.Sprintf("give each program about `N` statements (default: %d)", gen.DefaultSize))
+	set.StringVar(&flags.features, "features", "all", "a `LIST` of language features: a,b for only these, -a,-b for all but these, or none (see gen --features help)")
 	set.StringVar(&campaign.Out, "out", "diffcc-out", "keep findings in `DIR`, and go on from those that it holds")
 	set.StringVar(&flags.failOn, "fail-on", "any", "exit 1 on `WHICH` failing findings: any, or new (and regressed)")
 	set.BoolVar(&flags.json, "json", false, "print one JSON object at the end")
@@ -93,7 +93,7 @@ func fuzzCommand() *cobra.Command {
 		Example: `  diffcc fuzz --time 30s
   diffcc fuzz --cc 'gcc -O3' --cc 'clang -O2' --time 1h
   diffcc fuzz --cc './mycc {src} -o {asm}' --features none --max-findings 1`,
-		Args: cobra.NoArgs,
+		Args: expect(cobra.NoArgs),
 	}
 	flags := addCampaignFlags(command)
 	command.Flags().IntVar(&flags.given.Jobs, "jobs", 0, jobsUsage)
@@ -149,7 +149,7 @@ func (flags *campaignFlags) observer(status *statusLine, interrupted func() erro
 				return
 			}
 			status.clear()
-			fmt.Println(report.Finding(finding, flags.given.Out))
+			_ = verdictColours().print(os.Stdout, report.Finding(finding, flags.given.Out)+"\n") // the summary reports a failure
 		},
 	}
 }
@@ -160,7 +160,7 @@ func (flags *campaignFlags) conclude(summary diffcc.Summary) error {
 	if flags.json {
 		text = report.JSON(summary.Progress, &summary.Seed, summary.Findings)
 	}
-	if _, err := os.Stdout.WriteString(text); err != nil {
+	if err := verdictColours().print(os.Stdout, text); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(summary.Findings, func(f *diffcc.Finding) bool {

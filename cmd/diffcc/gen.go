@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/gen"
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 func genCommand() *cobra.Command {
@@ -23,7 +23,7 @@ options always give the same program.`,
   diffcc gen --features none --size 40
   diffcc gen --features -float,-vla --target arm
   diffcc gen --features help`,
-		Args: cobra.NoArgs,
+		Args: expect(cobra.NoArgs),
 	}
 	flags := command.Flags()
 	seed := flags.Uint64("seed", 0, "generate program `N` (default: a random one, named on standard error)")
@@ -44,7 +44,7 @@ options always give the same program.`,
 		if options.Features, err = gen.ParseFeatures(*features); err != nil {
 			return err
 		}
-		if options.Model, err = types.ModelFor(*target); err != nil {
+		if options.Model, err = toolchain.ModelNamed(*target); err != nil {
 			return err
 		}
 		if !flags.Changed("seed") {

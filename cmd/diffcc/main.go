@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffcc/diffcc/oracle/toolchain"
+	"github.com/diffcc/diffcc/corpus/report"
 )
 
 // The exit statuses that fuzz, check, replay and shrink share. Success is 0.
@@ -48,19 +48,7 @@ func exitWith(status int, cause error) error {
 }
 
 func main() {
-	root := &cobra.Command{
-		Use:           "diffcc",
-		Short:         "Find bugs in C compilers, and shrink each to a few lines of valid C",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see '%s --help')", err, command.CommandPath())
-	})
-	root.AddCommand(commands()...)
-
-	err := root.Execute()
+	err := rootCommand().Execute()
 	if err == nil {
 		return
 	}
@@ -69,7 +57,7 @@ func main() {
 		exit = &exitError{statusInterrupted, errors.New("interrupted")}
 	}
 	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "diffcc:", exit.cause)
+		diagnosticColours().warn(report.Printable("diffcc: " + exit.cause.Error() + "\n"))
 	}
 	os.Exit(exit.status)
 }
@@ -80,5 +68,3 @@ func interruptible(command *cobra.Command) (context.Context, context.CancelFunc)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }
-
-func version() string { return toolchain.OwnVersion() }

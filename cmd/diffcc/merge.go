@@ -2,7 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +16,7 @@ func mergeCommand() *cobra.Command {
 		Short:   "Unite campaigns' folders",
 		Long:    "Add campaigns' folders to one, and group their findings again. Merging a folder twice changes nothing.",
 		Example: "  diffcc merge -o diffcc-out shard-1 shard-2 shard-3",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    expect(cobra.MinimumNArgs(1)),
 	}
 	into := command.Flags().StringP("output", "o", "", "the folder `DIR` to add to; it is made if need be")
 	cobra.CheckErr(command.MarkFlagRequired("output"))
@@ -32,7 +32,7 @@ func mergeCommand() *cobra.Command {
 			return err
 		}
 		if err = folder.Merge(campaigns...); err == nil {
-			fmt.Print(report.Summary(folder.Total(), folder.Findings))
+			err = verdictColours().print(os.Stdout, report.Summary(folder.Total(), folder.Findings))
 		}
 		return errors.Join(err, folder.Close())
 	}

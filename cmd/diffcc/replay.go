@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ func replayCommand() *cobra.Command {
 			"its compiler is given here, by the same command or config name: nothing that a finding says is ever run.\n" +
 			"Exit status: 0 all that were checked are fixed, 1 one still fails, 2 wrong usage, 3 none could be checked.",
 		Example: "  diffcc replay --cc './mycc -O2' diffcc-out",
-		Args:    cobra.ExactArgs(1),
+		Args:    expect(cobra.ExactArgs(1)),
 	}
 	toolchain := addToolchainFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -41,7 +42,9 @@ func replayCommand() *cobra.Command {
 				} else if result.NotChecked != "" {
 					unchecked, outcome = unchecked+1, "not checked: "+result.NotChecked
 				}
-				fmt.Println(report.Printable(result.Finding.ID + ": " + outcome))
+				if err := verdictColours().print(os.Stdout, report.Printable(result.Finding.ID+": "+outcome+"\n")); err != nil {
+					return err
+				}
 			}
 			switch {
 			case len(results) == 0:

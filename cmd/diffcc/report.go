@@ -15,9 +15,11 @@ func reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Sum up a campaign's folder",
-		Example: `  diffcc report diffcc-out --html report.html --markdown "$GITHUB_STEP_SUMMARY"
+		Long:  "List the findings in a campaign's folder, and write them as a page, JUnit XML or a job summary.",
+		Example: `  diffcc report diffcc-out
+  diffcc report diffcc-out --html report.html --markdown "$GITHUB_STEP_SUMMARY"
   diffcc report diffcc-out --bug wrong-code-3fa9c1d2e0`,
-		Args: cobra.ExactArgs(1),
+		Args: expect(cobra.ExactArgs(1)),
 	}
 	set := command.Flags()
 	html := set.String("html", "", "write one self-contained page to `FILE`")
@@ -57,7 +59,7 @@ func reportCommand() *cobra.Command {
 		case *asJSON:
 			_, err = fmt.Print(report.JSON(campaign.Total(), nil, campaign.Findings))
 		default:
-			_, err = fmt.Print(report.Summary(campaign.Total(), campaign.Findings))
+			err = verdictColours().print(os.Stdout, report.Summary(campaign.Total(), campaign.Findings))
 		}
 		return err
 	}

@@ -2,16 +2,14 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/diffcc/diffcc/compiler"
-	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/compiler/source"
-	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/interp"
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // The exit statuses of run, beside the program's own.
@@ -31,7 +29,7 @@ notes what depends on a choice that C leaves to the compiler. The program can op
 The exit status is the program's own, or 124 when it runs out of steps or memory, 125 at
 undefined behaviour, or 126 when it cannot be compiled or interpreted.`,
 		Example: "  diffcc run small.c\n  diffcc run --target arm -I include -D N=3 test.c -- first second",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    expect(cobra.MinimumNArgs(1)),
 	}
 	preprocessor, target := addPreprocessorFlags(command), addTargetFlag(command)
 	steps := command.Flags().Int64("steps", interp.DefaultSteps, "stop after `N` operations")
@@ -43,27 +41,23 @@ undefined behaviour, or 126 when it cannot be compiled or interpreted.`,
 		if *steps <= 0 || *memory <= 0 || *memory > 1<<20 {
 			return errors.New("--steps and --memory must be positive, and --memory at most 1048576")
 		}
-		model, err := types.ModelFor(*target)
+		model, err := toolchain.ModelNamed(*target)
 		if err != nil {
 			return err
 		}
-		text, err := os.ReadFile(args[0])
+		program, err := preprocessor.read(args[0])
 		if err != nil {
 			return exitWith(statusUninterpreted, err)
 		}
-		options := compiler.Options{Model: model, IncludeDirs: preprocessor.includeDirs}
-		for _, define := range preprocessor.defines {
-			options.Macros = append(options.Macros, cpp.MacroOption{Text: define})
-		}
-		unit := compiler.Analyze(args[0], string(text), options)
+		unit := program.Analyze(model)
 		// Warnings come last, so that the first line says why a run stopped.
-		defer fmt.Fprint(os.Stderr, unit.Set.Render(unit.Diagnostics.AtLeast(source.Violation)...))
+		defer diagnosticColours().warn(unit.Set.Render(unit.Diagnostics.AtLeast(source.Violation)...))
 		if unit.Err() != nil {
 			return exitWith(statusUninterpreted, nil)
 		}
 		result := interp.Run(command.Context(), compiler.Checked(unit),
 			interp.Options{Args: args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Steps: *steps, Memory: *memory << 20})
-		fmt.Fprint(os.Stderr, result.Report(unit.Set))
+		diagnosticColours().warn(result.Report(unit.Set))
 		return exitWith(runStatus(result), nil)
 	}
 	return command

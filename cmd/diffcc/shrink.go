@@ -33,7 +33,7 @@ func shrinkCommand() *cobra.Command {
 		Example: `  diffcc shrink --cc 'gcc -O2' -I /usr/include/csmith random.c -o small.c
   diffcc shrink --cc 'clang -O2 -c' crash.i -o small.i
   diffcc shrink --test ./interesting.sh big.c -o small.c`,
-		Args: cobra.ExactArgs(1),
+		Args: expect(cobra.ExactArgs(1)),
 	}
 	toolchain, preprocessor := addToolchainFlags(command), addPreprocessorFlags(command)
 	var job shrinkJob
@@ -43,14 +43,13 @@ func shrinkCommand() *cobra.Command {
 	command.Flags().DurationVar(&job.limit, "time", 5*time.Minute, "stop after this `TIME` with the best so far; 0 for no limit")
 	command.MarkFlagsMutuallyExclusive("test", "cc")
 	command.RunE = func(command *cobra.Command, files []string) error {
-		text, err := os.ReadFile(files[0])
+		program, err := preprocessor.read(files[0])
 		if err != nil {
 			return err
 		}
 		if err := job.validate(files[0]); err != nil {
 			return err
 		}
-		program := oracle.Program{Name: files[0], Text: text, IncludeDirs: preprocessor.includeDirs, Defines: preprocessor.defines}
 		return toolchain.withOracle(command, func(ctx context.Context, judge *oracle.Oracle) error { return job.run(ctx, judge, program) })
 	}
 	return command
@@ -109,7 +108,7 @@ func (job *shrinkJob) run(ctx context.Context, judge *oracle.Oracle, program ora
 		if written {
 			err = errors.Join(err, os.Remove(job.output))
 		}
-		return exitWith(statusUnjudgable, errors.New(report.Printable(program.Name+": "+err.Error())))
+		return exitWith(statusUnjudgable, fmt.Errorf("%s: %w", program.Name, err))
 	}
 	if err == nil {
 		err = save(result)

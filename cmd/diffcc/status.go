@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/diffcc/diffcc/corpus/report"
 )
@@ -19,7 +18,7 @@ type statusLine struct {
 
 func newStatusLine() *statusLine {
 	line := &statusLine{printed: time.Now()}
-	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
+	if isTerminal(os.Stderr) {
 		line.live = progressbar.NewOptions(-1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSpinnerType(14),
 			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetElapsedTime(false))
 	}

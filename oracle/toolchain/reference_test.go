@@ -1,0 +1,35 @@
+package toolchain
+
+import (
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestReferenceNamesEveryConfigKey(t *testing.T) {
+	text, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, table, _ := strings.Cut(string(text), "\n| Key |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	var documented, keys []string
+	for _, cell := range regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(table, -1) {
+		documented = append(documented, regexp.MustCompile(`[a-z-]+`).FindAllString(cell, -1)...)
+	}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[entry]()) {
+		if key := field.Tag.Get("toml"); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(documented)
+	slices.Sort(keys)
+	if diff := cmp.Diff(keys, documented); diff != "" {
+		t.Errorf("(-keys +documented)\n%s", diff)
+	}
+}
