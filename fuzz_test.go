@@ -1,7 +1,11 @@
 package diffcc_test
 
 import (
+	"path/filepath"
+	"regexp"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/diffcc/diffcc"
 )
@@ -15,6 +19,18 @@ func FuzzNative(f *testing.F) { diffcc.Fuzz(f, diffcc.Toolchain{}) }
 
 // FuzzFrontEnd takes raw bytes for C.
 func FuzzFrontEnd(f *testing.F) {
+	diffcc.SkipMinimising(f)
+	scripts, err := filepath.Glob("testscripts/language/*.txtar")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, path := range scripts {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(regexp.MustCompile(`#include.*`).ReplaceAll(archive.Files[0].Data, nil))
+	}
 	for _, text := range []string{
 		"int main(void) { return 0; }\n",
 		"#define CAT(a, b) a ## b\n#define S(...) #__VA_ARGS__\n#if defined CAT && 1 << 2 > 3u\nchar CAT(s, 1)[] = S(a, \"b\");\n#endif\n",

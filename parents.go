@@ -2,6 +2,7 @@ package diffcc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle"
 )
@@ -22,9 +24,13 @@ func readCorpus(ctx context.Context, c Campaign, judge *oracle.Oracle) ([]Progra
 		if err != nil || entry.IsDir() || filepath.Ext(path) != ".c" && filepath.Ext(path) != ".i" {
 			return err
 		}
-		text, err := os.ReadFile(path)
-		files = append(files, Program{Name: path, Text: text, IncludeDirs: c.IncludeDirs, Defines: c.Defines})
-		return err
+		text, err := readParent(path)
+		if err != nil {
+			c.leaveOut(path, err)
+			return nil
+		}
+		files = append(files, Program{Name: path, Text: []byte(text), IncludeDirs: c.IncludeDirs, Defines: c.Defines})
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -48,12 +54,23 @@ func readCorpus(ctx context.Context, c Campaign, judge *oracle.Oracle) ([]Progra
 		if problems[i] == nil {
 			parents = append(parents, file)
 		} else {
-			first, _, _ := strings.Cut(problems[i].Error(), "\n")
-			c.Observer.note("%s is left out: %s", file.Name, first)
+			c.leaveOut(file.Name, problems[i])
 		}
 	}
 	if len(parents) == 0 {
 		return nil, fmt.Errorf("%s has no C program that is valid and defined", c.Corpus)
 	}
 	return parents, nil
+}
+
+func readParent(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would block for ever
+		return "", errors.New("it is not a regular file")
+	}
+	return cpp.ReadFile(path)
+}
+
+func (c Campaign) leaveOut(path string, reason error) {
+	first, _, _ := strings.Cut(reason.Error(), "\n")
+	c.Observer.note("%s is left out: %s", path, first)
 }

@@ -1,6 +1,7 @@
 package diffcc
 
 import (
+	"flag"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -26,12 +27,14 @@ func openForTest(t testing.TB, tools Toolchain) *oracle.Oracle {
 
 // Fuzz makes f a fuzz target for a toolchain, with a seed corpus. The fuzzer's bytes steer the generator, and a
 // failure prints shrunk C. A compiler that is a Go function in the same binary guides the fuzzer with its coverage.
+// Unless -fuzzminimizetime is given, go test does not minimise the bytes.
 func Fuzz(f *testing.F, tools Toolchain) {
 	f.Helper()
 	judge := openForTest(f, tools)
 	if _, err := probe(f.Context(), judge, gen.AllFeatures, f.Logf); err != nil {
 		f.Fatal(err)
 	}
+	skipMinimising(f)
 	random := rand.NewChaCha8([32]byte{})
 	for _, length := range []int{0, 100, 300, 1000, 1000, 3000, 3000, 10_000} {
 		choices := make([]byte, length)
@@ -43,6 +46,17 @@ func Fuzz(f *testing.F, tools Toolchain) {
 			t.Fatal(err)
 		}
 	})
+}
+
+// skipMinimising changes the default of -fuzzminimizetime for one target. Go would spend up to a minute on each
+// input that reaches new code, as most do at first, and a failure is shrunk as C anyway.
+func skipMinimising(f *testing.F) {
+	setting, given := flag.Lookup("test.fuzzminimizetime"), false
+	flag.Visit(func(set *flag.Flag) { given = given || set == setting })
+	if setting != nil && !given {
+		_ = setting.Value.Set("0s") // both are valid
+		f.Cleanup(func() { _ = setting.Value.Set(setting.DefValue) })
+	}
 }
 
 // RunFindings runs the scripts that diffcc export wrote to dir as a testscript suite. Their "diffcc check" is done

@@ -24,9 +24,9 @@ func targetsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			counts := regexp.MustCompile(`execs: (\d+)`).FindAllSubmatch(result.stdout, -1)
+			counts := regexp.MustCompile(`execs: (\d+)`).FindAllSubmatch(result.stderr, -1)
 			if counts == nil {
-				return fmt.Errorf("%s counted no input:\n%s", target, result.stdout)
+				return fmt.Errorf("%s counted no input:\n%s", target, result.stderr)
 			}
 			inputs, err := strconv.ParseFloat(string(counts[len(counts)-1][1]), 64)
 			if err != nil {

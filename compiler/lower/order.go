@@ -169,10 +169,13 @@ func (f *function) endAssignment(a assignment, p place) {
 	if p.field != nil {
 		span = f.bitField(p)
 	}
+	repeated := false // then one pending write stands for both
 	for _, write := range f.pending[a.first:] {
-		if write.footprint&p.footprint == 0 {
+		named := write.slot == nil && write.address.IsLeaf() && p.address.IsLeaf() && p.address.Aux != nil
+		if write.footprint&p.footprint == 0 || named && write.address.Aux != p.address.Aux {
 			continue
 		}
+		repeated = repeated || named && write.span == span
 		if write.slot != nil {
 			write.address = f.restore(write.slot, ir.Ptr)
 		}
@@ -181,7 +184,7 @@ func (f *function) endAssignment(a assignment, p place) {
 	}
 	if f.assigning = a.outer; a.outer == 0 {
 		f.pending = f.pending[:a.first]
-	} else if a.outer&p.footprint != 0 && len(f.pending) < maxPending {
+	} else if a.outer&p.footprint != 0 && !repeated && len(f.pending) < maxPending {
 		f.watched |= p.footprint
 		f.pending = append(f.pending, pendingWrite{footprint: p.footprint, span: span, address: p.address})
 	}

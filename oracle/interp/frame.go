@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/diffcc/diffcc/compiler/ir"
+	"github.com/diffcc/diffcc/compiler/source"
 )
 
 // A frame is one running call.
@@ -55,7 +56,7 @@ func (m *machine) push(fn *function) *frame {
 	m.charge(fn.footprint())
 	m.fuel -= callSteps
 	m.spend(int64(len(fn.initial)))
-	m.growStack(fn.nativeSize)
+	m.growStack(fn.nativeSize, fn.source.Pos)
 	link := &m.root
 	if m.frame != nil {
 		link = &m.frame.callee
@@ -80,9 +81,9 @@ func (m *machine) enter(f *frame) {
 	m.frame, m.careful = f, len(m.groups) > 0 || f != nil && f.tainted
 }
 
-func (m *machine) growStack(size int64) {
+func (m *machine) growStack(size int64, pos source.Pos) {
 	if m.nativeSize += size; m.nativeSize > safeStack {
-		m.note(ir.ChoiceStack, "the program may need more stack than it gets")
+		m.noteAt(ir.ChoiceStack, pos, "the program may need more stack than it gets")
 	}
 }
 
@@ -165,7 +166,7 @@ func (m *machine) alloca(v *ir.Value, size int64) uint64 {
 		l, name = m.layoutOf(element.Type, m.model.Sizeof(element.Type)), "a variable-length array"
 	}
 	o := m.allocate(name, size, v.Int, l)
-	m.growStack(size)
+	m.growStack(size, v.Pos)
 	m.frame.allocas = append(m.frame.allocas, o)
 	return o.address
 }

@@ -1,0 +1,4 @@
+package diffcc
+
+// SkipMinimising is for the fuzz targets, which are in a package of their own since go-fuzz takes their names here.
+var SkipMinimising = skipMinimising
