@@ -28,7 +28,6 @@ func (job *compileJob) run(command *cobra.Command) error {
 		return err
 	}
 	job.config.Jobs = runtime.GOMAXPROCS(0)
-	prepareHeap()
 	compiled := make([]*elf.Object, len(job.operands))
 	var failure error
 	for i, input := range job.operands {
@@ -90,14 +89,17 @@ func readSource(path string) (name, text string, err error) {
 		text, err = cpp.ReadFile(path)
 		return path, text, err
 	}
-	data, err := readBounded(os.Stdin)
-	return "<stdin>", string(data), err
+	text, err = cpp.Read("<stdin>", os.Stdin)
+	return "<stdin>", text, err
 }
 
 // compile takes one source as far as the job's stage. It returns an object only if that is to be linked.
 func (job *compileJob) compile(path string) (*elf.Object, error) {
 	name, text, err := readSource(path)
-	if err != nil {
+	if isRefusal(err) {
+		job.say(err.Error() + "\n")
+		return nil, errReported
+	} else if err != nil {
 		return nil, err
 	}
 	if job.stage >= toPreprocessed {

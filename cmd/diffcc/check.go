@@ -96,7 +96,9 @@ func statusOf(results []checked) int {
 
 func checkFile(ctx context.Context, judge *oracle.Oracle, file string, flags *preprocessorFlags) (checked, error) {
 	program, err := flags.read(file)
-	if err != nil {
+	if isRefusal(err) {
+		return checked{File: file, Verdict: "unjudged", Reason: err.Error(), Findings: []charged{}}, nil
+	} else if err != nil {
 		return checked{}, err
 	}
 	verdict, err := judge.Judge(ctx, program)

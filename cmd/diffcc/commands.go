@@ -20,6 +20,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRun: func(command *cobra.Command, args []string) {
+			prepareHeap(command, args)
 			if command.Name() == cobra.ShellCompRequestCmd {
 				registerCompletions(command.Root())
 				joinFeatureList(args)

@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
@@ -29,21 +27,14 @@ func addPreprocessorFlags(command *cobra.Command) *preprocessorFlags {
 
 // read returns the program in a file.
 func (flags *preprocessorFlags) read(path string) (oracle.Program, error) {
-	file, err := os.Open(path) // which may be a pipe
-	if err != nil {
-		return oracle.Program{}, err
-	}
-	text, err := readBounded(file)
-	return oracle.Program{Name: path, Text: text, IncludeDirs: flags.includeDirs, Defines: flags.defines}, errors.Join(err, file.Close())
+	text, err := cpp.ReadFile(path)
+	return oracle.Program{Name: path, Text: []byte(text), IncludeDirs: flags.includeDirs, Defines: flags.defines}, err
 }
 
-// readBounded reads a source to its end, unless it is more than the front end takes.
-func readBounded(file *os.File) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(file, cpp.MaxSourceBytes+1))
-	if len(text) > cpp.MaxSourceBytes {
-		return nil, fmt.Errorf("%s: larger than %d MB", file.Name(), cpp.MaxSourceBytes>>20)
-	}
-	return text, err
+// isRefusal reports whether a file could be read, but is more than the front end takes.
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*source.Errors](err)
+	return refused
 }
 
 // addTargetFlag adds --target to a command that takes no whole toolchain.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -51,7 +50,6 @@ options always give the same program.`,
 			*seed = uint64(rand.Uint32())
 			command.PrintErrln("seed", *seed)
 		}
-		debug.SetGCPercent(800) // one program's garbage is not worth collecting
 		program, err := gen.Generate(gen.FromSeed(*seed), options)
 		if err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/oracle/interp"
 	"github.com/diffcc/diffcc/oracle/toolchain"
@@ -55,7 +54,7 @@ undefined behaviour, or 126 when it cannot be compiled or interpreted.`,
 		if unit.Err() != nil {
 			return exitWith(statusUninterpreted, nil)
 		}
-		result := interp.Run(command.Context(), compiler.Checked(unit),
+		result := interp.Judge(command.Context(), unit,
 			interp.Options{Args: args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Steps: *steps, Memory: *memory << 20})
 		diagnosticColours().warn(result.Report(unit.Set))
 		return exitWith(runStatus(result), nil)

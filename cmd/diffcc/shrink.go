@@ -44,7 +44,9 @@ func shrinkCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("test", "cc")
 	command.RunE = func(command *cobra.Command, files []string) error {
 		program, err := preprocessor.read(files[0])
-		if err != nil {
+		if isRefusal(err) {
+			return exitWith(statusUnjudgable, err)
+		} else if err != nil {
 			return err
 		}
 		if err := job.validate(files[0]); err != nil {
@@ -80,17 +82,19 @@ func (job *shrinkJob) validate(input string) error {
 }
 
 func (job *shrinkJob) run(ctx context.Context, judge *oracle.Oracle, program oracle.Program) error {
-	status, started, before := newStatusLine(), time.Now(), shrink.Tokens(program.Text)
+	status, started := newStatusLine(), time.Now()
 	defer status.clear()
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
-	written := false
+	written, before := false, 0
 	save := func(best shrink.Result) error {
 		// The time runs from when the symptom is known, so that there always is a result.
 		if !written && job.limit > 0 {
 			time.AfterFunc(job.limit-time.Since(started), cancel)
 		}
-		written = true
+		if !written {
+			written, before = true, best.Tokens // the first is the input
+		}
 		return renameio.WriteFile(job.output, best.Text, 0o666)
 	}
 	options := shrink.Options{Jobs: job.jobs, OnBest: save, OnNotice: status.note, OnProgress: func(progress shrink.Progress) {

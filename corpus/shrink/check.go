@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
@@ -58,9 +57,10 @@ type program struct {
 
 // checker makes the in-process checks.
 type checker struct {
-	level level
-	input oracle.Program
-	model *types.Model
+	level      level
+	input      oracle.Program
+	model      *types.Model
+	workspaces *interp.Workspaces
 	// runTime says that the symptom shows when the program runs, as far as is known.
 	runTime bool
 	split   bool // candidates are printed in two parts
@@ -73,7 +73,10 @@ type checker struct {
 
 // newChecker examines the input. If that is not defined, shortfall says why.
 func newChecker(ctx context.Context, g *goal, avoid gen.Features) (c *checker, input *program, shortfall string) {
-	c = &checker{level: defined, input: g.input, model: g.judge.Model(), split: g.symptom.Part != 0, runTime: g.script != "" || g.symptom.Ran()}
+	c = &checker{
+		level: defined, input: g.input, model: g.judge.Model(), workspaces: &g.judge.Workspaces,
+		split: g.symptom.Part != 0, runTime: g.script != "" || g.symptom.Ran(),
+	}
 	input = &program{text: string(g.input.Text)}
 	input.size = measure(input.text)
 	input.unit = g.input.Analyze(c.model)
@@ -105,7 +108,7 @@ func libraryOf(file *syntax.File) map[string]string {
 
 // interpret runs p, and returns why it has no defined behaviour, if it has none.
 func (c *checker) interpret(ctx context.Context, p *program, steps int64) string {
-	run := interp.Run(ctx, compiler.Checked(p.unit), interp.Options{Steps: steps})
+	run := interp.Judge(ctx, p.unit, interp.Options{Steps: steps, Reuse: c.workspaces})
 	for _, note := range run.Notes {
 		p.blemishes[note.Choice.String()] = true
 	}

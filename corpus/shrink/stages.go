@@ -235,9 +235,9 @@ func (s *shrinker) descend(ctx context.Context, kinds ...editing) error {
 // indexed returns the index of a printed program, with its run observed if it has one.
 func (s *shrinker) indexed(ctx context.Context, p *program) *typed.Program {
 	if p.indexed == nil {
-		p.indexed = typed.NewProgram(p.tree, p.unit.File, p.unit.Model)
+		p.indexed = typed.NewProgram(p.tree, p.unit)
 		if s.checker.level == defined {
-			p.indexed.Observe(ctx)
+			p.indexed.Observe(ctx, s.checker.workspaces)
 		}
 	}
 	return p.indexed

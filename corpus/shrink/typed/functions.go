@@ -136,7 +136,7 @@ func (e *Editor) listDirectCalls(call *syntax.Call) {
 	if e.size() > 4*small {
 		return
 	}
-	for _, function := range e.whole.Symbols {
+	for _, function := range e.unit.File.Symbols {
 		if function.Def == nil || !function.AddressTaken || e.neverRan(function.Def) || !types.Compatible(function.Type, call.Func.Info().Type.Decay().Elem) {
 			continue
 		}
@@ -237,7 +237,7 @@ func (d *draft) inline(s syntax.Stmt, call *syntax.Call, callee *syntax.FuncDef)
 func (d *draft) renameLocals(function *syntax.FuncDef) {
 	suffix := d.freshName()
 	rename := func(n syntax.Node, spelling *string) {
-		if id := int(d.entities.at[n.Pos()]) - 1; id >= 0 && id < len(d.symbols) && d.whole.Symbols[id].Local && d.whole.Symbols[id].Kind == syntax.ObjectSymbol {
+		if id := int(d.entities.at[n.Pos()]) - 1; id >= 0 && id < len(d.symbols) && d.unit.File.Symbols[id].Local && d.unit.File.Symbols[id].Kind == syntax.ObjectSymbol {
 			*spelling += suffix
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/diffcc/diffcc/compiler/lower"
 	"github.com/diffcc/diffcc/compiler/softfloat"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/oracle/interp"
@@ -24,8 +23,9 @@ type visit struct {
 	printed int64 // bytes of output so far
 }
 
-// Observe runs the program and records what each statement and expression did.
-func (p *Program) Observe(ctx context.Context) {
+// Observe runs the program and records what each statement and expression did. The workspaces may be nil.
+func (p *Program) Observe(ctx context.Context, workspaces *interp.Workspaces) {
+	p.workspaces = workspaces
 	p.run(ctx, func(index int32, now visit) {
 		seen := &p.nodes[index].visits
 		if seen.count == 0 {
@@ -45,12 +45,12 @@ func (p *Program) Observe(ctx context.Context) {
 }
 
 func (p *Program) run(ctx context.Context, see func(index int32, now visit)) {
-	module := lower.File(p.whole, p.model, lower.Options{Checked: true, Probe: func(n syntax.Node) (int, bool) {
+	probe := func(n syntax.Node) (int, bool) {
 		index, ok := p.index[n]
 		return int(index), ok
-	}})
+	}
 	var time int64
-	interp.Run(ctx, module, interp.Options{Observe: func(o interp.Observation) {
+	interp.Judge(ctx, p.unit, interp.Options{Probe: probe, Reuse: p.workspaces, Observe: func(o interp.Observation) {
 		see(int32(o.Probe), visit{softfloat.Bits{Lo: o.Bits, Hi: o.High}, time, o.Printed})
 		time++
 	}})

@@ -3,27 +3,30 @@ package typed
 import (
 	"slices"
 
+	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/corpus/shrink/plan"
+	"github.com/diffcc/diffcc/oracle/interp"
 )
 
 // Program is a checked tree with an index of its nodes, and what its run showed.
 type Program struct {
 	text  Text
 	file  *syntax.File // without what headers declare
-	whole *syntax.File
+	unit  *sema.Unit
 	model *types.Model
 
-	nodes     []node // in preorder
-	index     map[syntax.Node]int32
-	symbols   []symbolFacts // by ID
-	members   map[*types.Field][]syntax.Expr
-	initLists map[*types.Record][]*syntax.InitList
-	prints    []*syntax.ExprStmt // the statements that call an output function
-	main      *syntax.FuncDef
-	entities  entities
-	observed  bool
+	nodes      []node // in preorder
+	index      map[syntax.Node]int32
+	symbols    []symbolFacts // by ID
+	members    map[*types.Field][]syntax.Expr
+	initLists  map[*types.Record][]*syntax.InitList
+	prints     []*syntax.ExprStmt // the statements that call an output function
+	main       *syntax.FuncDef
+	entities   entities
+	observed   bool
+	workspaces *interp.Workspaces
 	// callsWeigh says that a use of a function has a share in the weight of its body.
 	callsWeigh bool
 }
@@ -49,13 +52,13 @@ type symbolFacts struct {
 	weight      float64 // of its declarations, once known
 }
 
-// NewProgram indexes file, which is the checked tree of text.
-func NewProgram(text Text, file *syntax.File, model *types.Model) *Program {
+// NewProgram indexes unit, which is the checked tree of text.
+func NewProgram(text Text, unit *sema.Unit) *Program {
 	p := &Program{
-		text: text, file: text.ownPart(file), whole: file, model: model,
+		text: text, file: text.ownPart(unit.File), unit: unit, model: unit.Model,
 		nodes:     make([]node, 0, len(text.Source)/4),
 		index:     make(map[syntax.Node]int32, len(text.Source)/4),
-		symbols:   make([]symbolFacts, len(file.Symbols)),
+		symbols:   make([]symbolFacts, len(unit.File.Symbols)),
 		members:   map[*types.Field][]syntax.Expr{},
 		initLists: map[*types.Record][]*syntax.InitList{},
 	}

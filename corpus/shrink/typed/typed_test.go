@@ -22,8 +22,8 @@ func observed(t *testing.T, source string) *Program {
 	if unit = compiler.Analyze("test.c", text.Source, compiler.Options{}); unit.Err() != nil {
 		t.Fatal(unit.Err())
 	}
-	p := NewProgram(text, unit.File, unit.Model)
-	p.Observe(t.Context())
+	p := NewProgram(text, unit)
+	p.Observe(t.Context(), nil)
 	return p
 }
 

@@ -200,7 +200,7 @@ func (d *draft) dropUnused(cascade Cascade) {
 	for _, root := range d.entities.roots {
 		pinned[root.entity] = true
 	}
-	for _, symbol := range d.whole.Symbols {
+	for _, symbol := range d.unit.File.Symbols {
 		if symbol.Def != nil && len(symbol.Def.Body.Items) > 0 && cascade == KeepFunctions {
 			pinned[symbolEntity(symbol)] = true
 		}

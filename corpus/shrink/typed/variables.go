@@ -197,7 +197,7 @@ func (e *Editor) listMove(s *syntax.Declaration, declarator *syntax.Declarator) 
 func (e *Editor) listMerges(v variable) {
 	const most = 3
 	own, offered := v.declarator.Symbol, 0
-	for _, other := range slices.Backward(e.whole.Symbols) {
+	for _, other := range slices.Backward(e.unit.File.Symbols) {
 		facts := e.facts(other)
 		if other == own || other.Kind != syntax.ObjectSymbol || len(facts.declarators) == 0 || len(facts.uses) == 0 {
 			continue
