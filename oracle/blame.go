@@ -72,13 +72,19 @@ type bisection struct {
 	err     error
 }
 
-// shows reports whether the attempt has a symptom of the same kind.
-func (b *bisection) shows(attempt toolchain.Attempt) bool {
+// symptomOf returns what goes wrong in an attempt, if anything.
+func (b *bisection) symptomOf(attempt toolchain.Attempt) *Symptom {
 	if b.err != nil {
-		return false
+		return nil
 	}
 	shown, outcome, err := b.oracle.observe(b.ctx, attempt, b.symptom.Expected)
 	b.said, b.err = outcome.Said, err
+	return shown
+}
+
+// shows reports whether the attempt has a symptom of the same kind.
+func (b *bisection) shows(attempt toolchain.Attempt) bool {
+	shown := b.symptomOf(attempt)
 	return shown != nil && shown.Kind == b.symptom.Kind
 }
 

@@ -1,10 +1,12 @@
 package oracle
 
 import (
+	"bytes"
 	"runtime"
 	"testing"
 
 	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/testenv"
@@ -41,10 +43,18 @@ func spoil(faulty string) func(*compiler.Config) {
 		config.AmendMachine = func(pass string, f *mach.Func) {
 			for _, block := range f.Blocks {
 				for i := range block.Insts {
-					if pass == faulty && block.Insts[i].Imm == marker {
-						block.Insts[i].Imm++
+					if in := &block.Insts[i]; pass == faulty && pass != "encode" && in.Imm == marker {
+						if in.Imm++; pass == "frame" && f.Frame.HasPointer { // a fault of this pass depends on the frame
+							in.Imm++
+						}
 					}
 				}
+			}
+		}
+		config.AfterMachinePass = func(pass string, u *backend.Unit) {
+			if pass == faulty && pass == "encode" && u.Func.Name == "victim" {
+				code := u.Assembler.Code.Bytes
+				code[bytes.IndexByte(code, marker&0xff)]++
 			}
 		}
 	}
@@ -66,33 +76,50 @@ func TestAFaultyPassIsBlamed(t *testing.T) {
 	}
 	for _, faulty := range compiler.Passes() {
 		want := Blame{Pass: faulty.Name, Proven: true, Value: "x"}
-		switch faulty.Name {
-		case "coalesce", "eliminate-phis", "spill", "colour", "regalloc":
-			want = Blame{Pass: "regalloc", Function: "victim"} // the checker sees the allocator's steps as one
-		case "select", "frame":
-			want = Blame{Pass: selection, Value: "x"}
-		case "encode":
-			continue // its result is bytes, which spoil cannot reach
-		}
 		if perFunction[faulty.Name] {
 			want.Function = "victim"
 		}
+		switch faulty.Name {
+		case "coalesce", "eliminate-phis", "spill", "colour", "regalloc":
+			want = Blame{Pass: faulty.Name, Function: "victim"} // the checker finds it
+		case "select", "encode":
+			want.Proven = false
+		case "frame":
+			want = Blame{Pass: selectOrFrame, Value: "x"}
+		}
 		t.Run(faulty.Name, func(t *testing.T) {
-			if want.Pass == selection {
+			if !want.Proven && want.Value != "" {
 				testenv.Need(t, "gcc")
 			}
-			judge, err := New(toolchain.Config{Compilers: []string{"builtin -O2"}, Reference: toolchain.NoReference, Tamper: spoil(faulty.Name)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer judge.Toolchain.Close()
-			verdict, err := judge.Judge(t.Context(), program)
-			if err != nil || len(verdict.Symptoms) != 1 {
-				t.Fatalf("error %v, verdict %+v", err, verdict)
-			}
-			if got, err := judge.Blame(t.Context(), verdict.Symptoms[0], program); err != nil || got != want {
-				t.Errorf("error %v, blame %q, want %q", err, got, want)
-			}
+			checkBlame(t, toolchain.Config{Tamper: spoil(faulty.Name)}, want)
 		})
+	}
+}
+
+// The runner stands for a faulty linker: it spoils the output of static executables, which only ours makes.
+func TestAFaultyLinkerIsBlamed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs Linux")
+	}
+	testenv.Need(t, "gcc")
+	const runner = `sh -c 'if grep -q ld-linux "$0"; then "$0"; else "$0" | tr 0 1; fi'`
+	checkBlame(t, toolchain.Config{Runner: runner}, Blame{Pass: linkOrLibrary, Value: "x"})
+}
+
+func checkBlame(t *testing.T, config toolchain.Config, want Blame) {
+	t.Helper()
+	config.Compilers, config.Reference = []string{"builtin -O2"}, toolchain.NoReference
+	judge, err := New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer judge.Toolchain.Close()
+	program := Program{Name: "victim.c", Text: []byte(victim)}
+	verdict, err := judge.Judge(t.Context(), program)
+	if err != nil || len(verdict.Symptoms) != 1 {
+		t.Fatalf("error %v, verdict %+v", err, verdict)
+	}
+	if got, err := judge.Blame(t.Context(), verdict.Symptoms[0], program); err != nil || got != want {
+		t.Errorf("error %v, blame %q, want %q", err, got, want)
 	}
 }

@@ -43,6 +43,7 @@ func main() {
 		// Campaigns.
 		campaignCommand(),
 		targetsCommand(),
+		mutantsCommand(),
 
 		commandsCommand(),
 		allCommand(),

@@ -10,6 +10,7 @@ import (
 	"github.com/diffcc/diffcc/compiler/backend"
 	"github.com/diffcc/diffcc/compiler/mach"
 	"github.com/diffcc/diffcc/compiler/pass"
+	"github.com/diffcc/diffcc/compiler/types"
 )
 
 const checkedProgram = `
@@ -35,13 +36,26 @@ func named(f *mach.Func, name string) *mach.Inst {
 	return first(f, func(in *mach.Inst) bool { return f.Machine.Ops[in.Op].Name == name })
 }
 
+func loopPhis(f *mach.Func) []mach.Phi {
+	return f.Blocks[slices.IndexFunc(f.Blocks, func(b *mach.Block) bool { return len(b.Phis) > 1 })].Phis
+}
+
 func TestFaultyPassesAreCaught(t *testing.T) {
 	isOp := func(op mach.Op) func(*mach.Inst) bool { return func(in *mach.Inst) bool { return in.Op == op } }
 	for _, fault := range []struct {
 		name, pass, blamed, message string
 		plant                       func(*mach.Func)
 	}{
-		{"lost phi copy", "eliminate-phis", "regalloc", "block", func(f *mach.Func) {
+		{"use before its definition", "hoist-constants", "hoist-constants", "nothing puts", func(f *mach.Func) {
+			phi := loopPhis(f)[0]
+			phi.Args[0] = phi.Dst
+		}},
+		{"two values under one name", "coalesce", "coalesce", "block", func(f *mach.Func) {
+			phis := loopPhis(f)
+			phis[0].Args[0] = phis[1].Args[0]
+		}},
+		{"lost store", "spill", "spill", "slot", func(f *mach.Func) { first(f, isOp(mach.Spill)).Ref = f.NewSlot(8, 8) }},
+		{"lost phi copy", "eliminate-phis", "eliminate-phis", "block", func(f *mach.Func) {
 			latch := f.Blocks[slices.IndexFunc(f.Blocks, func(b *mach.Block) bool {
 				return len(b.Succs) == 1 && b.Succs[0].Index <= b.Index
 			})]
@@ -71,5 +85,23 @@ func TestFaultyPassesAreCaught(t *testing.T) {
 				t.Errorf("got %v, want %q from pass %s", err, fault.message, fault.blamed)
 			}
 		})
+	}
+}
+
+// When a pass fails, those before it are checked one by one. None may be accused falsely.
+func TestSoundPassesAreNotBlamed(t *testing.T) {
+	module := randomModule(types.AMD64(), 1, 8)
+	for i, victim := range module.Funcs() {
+		_, err := backend.Compile(module, amd64.New, backend.Options{
+			Runner: &pass.Runner{Level: 2, Verify: true}, ReducedRegisters: i%2 == 0,
+			Amend: func(name string, f *mach.Func) {
+				if name == "regalloc" && f.Name == victim.Symbol.Name {
+					panic("planted")
+				}
+			},
+		})
+		if failure, _ := errors.AsType[*pass.Error](err); failure == nil || failure.Pass != "regalloc" {
+			t.Errorf("got %v, want the panic in regalloc", err)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/diffcc/diffcc/compiler/mach"
@@ -63,12 +64,10 @@ func (u *Unit) run(enabled []machinePass) error {
 		if options.Runner.Verify && p.stage == allocating && enabled[i-1].stage == inSSA {
 			u.checker.Remember(&u.Func)
 		}
-		err := options.Runner.Do(p.Info, name, func() {
-			if p.run(u); options.Amend != nil {
-				options.Amend(p.Name, &u.Func)
+		if err := u.do(p, func() error { return u.verify(p.stage) }); err != nil {
+			if options.Runner.Verify && p.stage != finishing {
+				return cmp.Or(u.retrace(enabled[:i]), err)
 			}
-		}, func() error { return u.verify(p.stage) })
-		if err != nil {
 			return err
 		}
 		if u.tooLarge {
@@ -76,6 +75,34 @@ func (u *Unit) run(enabled []machinePass) error {
 		}
 		if options.Observe != nil {
 			options.Observe(p.Name, u)
+		}
+	}
+	return nil
+}
+
+func (u *Unit) do(p *machinePass, verify func() error) error {
+	return u.options.Runner.Do(p.Info, u.Source.Symbol.Name, func() {
+		if p.run(u); u.options.Amend != nil {
+			u.options.Amend(p.Name, &u.Func)
+		}
+	}, verify)
+}
+
+// retrace runs the passes before a failed one again, to see whether one of them
+// had already gone wrong. The checker is too slow to follow each pass every time.
+func (u *Unit) retrace(earlier []machinePass) error {
+	for i := range earlier {
+		p := &earlier[i]
+		if err := u.do(p, func() error {
+			switch {
+			case p.stage == inSSA: // against itself, to see that each definition reaches its uses
+				u.checker.Remember(&u.Func)
+			case p.Name == "colour" && u.Coloured:
+				return u.checker.CheckColours(&u.Func, u.Allocator.Graph())
+			}
+			return u.checker.CheckVirtual(&u.Func)
+		}); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -28,6 +28,10 @@ type Checker struct {
 	phiRegs  []mach.Reg
 	numRegs  int
 
+	firstSlot location    // the registers of f come before it
+	colours   []mach.Reg  // by web, if f is to be read as coloured
+	renamed   []mach.Inst // the current block, in those colours
+
 	constants scratch.Numbering[mach.Inst]
 	seen      scratch.Numbering[blockClaim]
 	pending   [][]claim // by block: claims at its end that are yet to be traced
@@ -40,7 +44,7 @@ type Checker struct {
 	phiOf     []int32 // by value: 1 + its place among the current block's phis
 }
 
-// A location is a physical register, then a slot, then a constant. A value is
+// A location is a register, then a slot, then a constant. A value is
 // a register of the original, then a constant. A constant is always "in" itself.
 type (
 	location = int32
@@ -83,11 +87,30 @@ func (c *Checker) Remember(f *mach.Func) {
 // Check reports the first way in which f, now allocated, differs from what
 // Remember saw. Past a bound on its work, which only functions with thousands
 // of values live through thousands of blocks reach, it checks within blocks only.
-func (c *Checker) Check(f *mach.Func) error {
+func (c *Checker) Check(f *mach.Func) error { return c.check(f, location(mach.FirstVirtual), nil) }
+
+// CheckVirtual is Check for a function on its way, which still has virtual
+// registers, and perhaps phis.
+func (c *Checker) CheckVirtual(f *mach.Func) error { return c.check(f, location(len(f.Regs)), nil) }
+
+// CheckColours is Check for a function whose webs have their colours, but do
+// not bear them yet. Calls spare them: Assign will see to that.
+func (c *Checker) CheckColours(f *mach.Func, graph []Node) error {
+	colours := make([]mach.Reg, len(f.Regs))
+	for _, node := range graph {
+		colours[node.Reg] = node.Colour
+		for _, web := range node.Merged {
+			colours[web] = node.Colour
+		}
+	}
+	return c.check(f, location(mach.FirstVirtual), colours)
+}
+
+func (c *Checker) check(f *mach.Func, firstSlot location, colours []mach.Reg) error {
 	if len(f.Blocks) != len(c.original) {
 		return fmt.Errorf("%d blocks became %d", len(c.original), len(f.Blocks))
 	}
-	c.f = f
+	c.f, c.firstSlot, c.colours = f, firstSlot, colours
 	c.constants.Reset()
 	c.seen.Reset()
 	c.pending = emptied(c.pending, len(f.Blocks))
@@ -116,9 +139,7 @@ func emptied[T any](lists [][]T, n int) [][]T {
 	return lists
 }
 
-func (c *Checker) firstConstant() int { return int(mach.FirstVirtual) + len(c.f.Slots) }
-
-func slotLocation(slot int32) location { return location(mach.FirstVirtual) + slot }
+func (c *Checker) firstConstant() int { return int(c.firstSlot) + len(c.f.Slots) }
 
 // constant numbers the constants that instructions make.
 func (c *Checker) constant(in mach.Inst) int32 {
@@ -193,12 +214,13 @@ func (c *Checker) skipOriginalMoves(insts []mach.Inst) []mach.Inst {
 func (c *Checker) skipAllocatedMoves(insts []mach.Inst) []mach.Inst {
 	for ; len(insts) > 0; insts = insts[:len(insts)-1] {
 		switch in := &insts[len(insts)-1]; {
+		case in.Op == mach.Nop:
 		case in.Op == mach.Copy:
 			c.moveLocation(location(in.Dst), location(in.Src[0]))
 		case in.Op == mach.Spill:
-			c.moveLocation(slotLocation(in.Ref), location(in.Src[0]))
+			c.moveLocation(c.firstSlot+in.Ref, location(in.Src[0]))
 		case in.Op == mach.Reload:
-			c.moveLocation(location(in.Dst), slotLocation(in.Ref))
+			c.moveLocation(location(in.Dst), c.firstSlot+in.Ref)
 		case !c.f.Machine.IsConstant(in):
 			return insts
 		case len(c.values[in.Dst]) > 0:
@@ -216,8 +238,15 @@ func (c *Checker) traceBlock(b *mach.Block, first bool) error {
 	}
 	c.pending[b.Index] = c.pending[b.Index][:0]
 	before, after := c.original[b.Index].insts, b.Insts
+	if c.colours != nil {
+		c.renamed = append(c.renamed[:0], after...)
+		after = c.renamed
+		for i := range after {
+			rename(&after[i], c.colours)
+		}
+	}
 	for i := 0; first && i < len(after); i++ {
-		if in := &after[i]; max(in.Dst, in.Src[0], in.Src[1], in.Src[2], in.Src[3]).IsVirtual() {
+		if in := &after[i]; location(max(in.Dst, in.Src[0], in.Src[1], in.Src[2], in.Src[3])) >= c.firstSlot {
 			return errors.New("a virtual register is left")
 		}
 	}
@@ -242,6 +271,12 @@ func (c *Checker) traceBlock(b *mach.Block, first bool) error {
 }
 
 func (c *Checker) traceWrites(was, is *mach.Inst) error {
+	if c.colours != nil && c.f.Machine.Is(is, mach.Call) {
+		for r := range c.f.Machine.Writes(is).All {
+			c.remove(location(r), value(r))
+		}
+		return nil
+	}
 	for r := range (c.f.Machine.Ops[is.Op].Clobbers & c.involved).All {
 		if err := c.settle(location(r), value(r)); err != nil {
 			return err
@@ -315,6 +350,11 @@ func (c *Checker) leaveBlock(b *mach.Block) error {
 			if int(open.value) < c.numRegs && c.phiOf[open.value] != 0 {
 				next.value = value(phis[int(c.phiOf[open.value])+edge])
 			}
+			for _, phi := range b.Phis {
+				if location(phi.Dst) == open.location {
+					next.location = location(phi.Args[edge])
+				}
+			}
 			if len(c.seen.Keys) >= mostClaims {
 				break
 			}
@@ -333,8 +373,8 @@ func (c *Checker) locationName(l location) string {
 	switch {
 	case int(l) >= c.firstConstant():
 		return "a constant"
-	case mach.Reg(l).IsVirtual():
-		return fmt.Sprintf("slot %d", l-slotLocation(0))
+	case l >= c.firstSlot:
+		return fmt.Sprintf("slot %d", l-c.firstSlot)
 	}
 	return c.f.Machine.RegName(mach.Reg(l))
 }

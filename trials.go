@@ -1,0 +1,42 @@
+package diffcc
+
+import (
+	"context"
+	"errors"
+
+	"github.com/diffcc/diffcc/oracle"
+)
+
+// Trial is one build that a campaign makes, and what the program must then do.
+type Trial struct {
+	Seed     uint64
+	Program  Program
+	Setup    oracle.Setup
+	Expected oracle.Behaviour
+}
+
+// Trials returns, in order, the builds of the compilers under test that Run would make for Programs programs from
+// Seed on. It makes none of them, and writes no folder.
+func (c Campaign) Trials(ctx context.Context) (trials []Trial, err error) {
+	if c.Seed == nil {
+		return nil, errors.New("a campaign's trials depend on its seed, and it has none")
+	}
+	judge, err := oracle.New(c.Toolchain)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, judge.Close()) }()
+	local, err := c.prepare(ctx, judge)
+	if err != nil {
+		return nil, err
+	}
+	for k := int64(0); k < c.Programs && ctx.Err() == nil; k++ {
+		seed := *c.Seed + uint64(k)
+		for _, made := range local.make(seed, new(screening)) {
+			for _, setup := range drawSetups(judge, made.Program, seed) {
+				trials = append(trials, Trial{seed, made.Program, setup, made.Expected})
+			}
+		}
+	}
+	return trials, ctx.Err()
+}
