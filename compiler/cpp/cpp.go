@@ -12,6 +12,7 @@ package cpp
 import (
 	"fmt"
 	"sort"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -213,7 +214,7 @@ func (o *Options) commandLine() string {
 		}
 	}
 	for _, path := range o.Includes {
-		text.WriteString("#include \"" + path + "\"\n")
+		text.WriteString("#include " + strconv.Quote(path) + "\n")
 	}
 	return text.String()
 }

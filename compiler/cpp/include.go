@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/diffcc/diffcc/compiler/headers"
@@ -176,16 +177,26 @@ func (p *preprocessor) headerNameOf(tokens []Token) (string, []Token) {
 	return "<" + p.spell(tokens[1:end]) + ">", tokens[end+1:]
 }
 
+// includeOperand reads the rest of an #include, and returns its header name and what follows that.
+func (p *preprocessor) includeOperand() (name string, rest []Token) {
+	if p.file.header.path == commandLineName {
+		// A header name cannot spell every path, so those of -include are quoted as in Go.
+		path, _ := strconv.Unquote(p.Spelling(p.scanner.next()))
+		return `"` + path + `"`, nil
+	}
+	if name, rest = p.scanner.headerName(), p.expandedLine(); name == "" {
+		return p.headerNameOf(rest)
+	}
+	return name, rest
+}
+
 func (p *preprocessor) include(directive Token) {
 	if directive.Name == nameIncludeNext {
 		p.report(source.Extension, directive.Pos, "#include_next is a GNU extension")
 	}
 	p.scanner.skipSpace()
 	pos := p.scanner.posAt(p.scanner.offset)
-	name, rest := p.scanner.headerName(), p.expandedLine()
-	if name == "" {
-		name, rest = p.headerNameOf(rest)
-	}
+	name, rest := p.includeOperand()
 	if len(name) <= len("<>") {
 		p.stop(pos, "#include expects \"FILE\" or <FILE>")
 	}

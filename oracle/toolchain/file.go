@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 
@@ -92,7 +92,7 @@ func readEntries(path string) (map[string]entry, error) {
 		err = locate(text, unknown[0])
 	}
 	if problem, ok := errors.AsType[toml.ParseError](err); ok {
-		return nil, fmt.Errorf("%s:%d: %s", path, problem.Position.Line, problem.Message)
+		return nil, fmt.Errorf("%s:%d: %s", path, problem.Position.Line, strings.ReplaceAll(problem.Message, quotedStandIn, `\x`))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -111,8 +111,8 @@ func readEntries(path string) (map[string]entry, error) {
 
 const (
 	maxConfigBytes = 64 << 10
-	// standIns starts 256 private-use characters, which stand for the bytes that TOML forbids.
-	standIns = 0x10fe00
+	// maxNestingMarks bounds the depth of keys, in whose square the library takes memory.
+	maxNestingMarks = 2000
 )
 
 // readAsTOML returns a file's text in a form that TOML allows, whatever ends its lines and whichever
@@ -126,34 +126,13 @@ func readAsTOML(path string) (string, error) {
 	switch err = errors.Join(err, file.Close()); {
 	case err != nil:
 		return "", err
-	case len(data) > maxConfigBytes:
-		return "", fmt.Errorf("%s:1: a config file may have %d KB", path, maxConfigBytes>>10)
+	case len(data) > maxConfigBytes || bytes.Count(data, []byte("."))+bytes.Count(data, []byte("{")) > maxNestingMarks:
+		return "", fmt.Errorf("%s:1: a config file may have %d KB, with %d dots and braces", path, maxConfigBytes>>10, maxNestingMarks)
 	case source.IsWide(string(data)):
 		return "", fmt.Errorf("%s:1: %s", path, source.WideMessage)
 	}
-	var text strings.Builder
-	for rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), source.ByteOrderMark)); rest != ""; {
-		r, size := utf8.DecodeRuneInString(rest)
-		if size == 1 && r != '\n' && r != '\t' && (r < ' ' || r > '~') {
-			r = standIns + rune(rest[0])
-		}
-		text.WriteRune(r)
-		rest = rest[size:]
-	}
-	return text.String(), nil
-}
-
-// restoreBytes undoes the stand-ins of readAsTOML.
-func restoreBytes(text string) string {
-	var restored []byte
-	for _, r := range text {
-		if r&^0xff == standIns {
-			restored = append(restored, byte(r))
-		} else {
-			restored = utf8.AppendRune(restored, r)
-		}
-	}
-	return string(restored)
+	text := strings.TrimPrefix(string(data), source.ByteOrderMark)
+	return hideBytes(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)), nil
 }
 
 // refusal is a value that nothing decodes into, which makes the library say where a key is.
