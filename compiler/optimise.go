@@ -29,7 +29,7 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 	}
 	w.hire(config.Workers())
 	opt.Begin(w.contexts, m, options)
-	o := optimiser{w, m, config, enabled[len(enabled)-1].name}
+	o := optimiser{w, m, config, enabled[len(enabled)-1].name, make([]passSet, m.NumSymbols())}
 	for len(enabled) > 0 {
 		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
 		count := 1
@@ -52,6 +52,23 @@ type optimiser struct {
 	module *ir.Module
 	config *Config
 	last   string // the name of the last pass
+	// idle holds, by SymbolID, the passes that would find nothing to do in a function, as it has not changed since they ran.
+	idle []passSet
+}
+
+// improve runs a pass on a function, unless it is idle there, and reports whether that may have changed it.
+func (o *optimiser) improve(c *opt.Context, p *irPass, f *ir.Func) (changed bool) {
+	idle := &o.idle[f.Symbol.ID]
+	if *idle&p.kind != 0 {
+		return false
+	}
+	if changed = c.Run(p.function, f); changed {
+		*idle = 0
+	}
+	if !changed || p.settles {
+		*idle |= p.kind
+	}
+	return changed
 }
 
 // needsCheck spares the verifier what has not changed since it last looked.
@@ -64,6 +81,7 @@ func (o *optimiser) needsCheck(p *irPass, changed bool) bool {
 func (o *optimiser) run(passes []irPass) error {
 	if p := &passes[0]; p.module != nil {
 		c, changed := o.contexts[0], false
+		clear(o.idle)
 		return o.config.Do(p.info(), "", func() {
 			changed = c.RunOnModule(p.module)
 			o.config.amend(p.name, o.module.Funcs()...)
@@ -80,7 +98,7 @@ func (o *optimiser) run(passes []irPass) error {
 		for i := range passes {
 			p, changed := &passes[i], false
 			if err := o.config.Do(p.info(), f.Symbol.Name, func() {
-				changed = c.Run(p.function, f)
+				changed = o.improve(c, p, f)
 				o.config.amend(p.name, f)
 			}, func() error {
 				if !o.needsCheck(p, changed) {

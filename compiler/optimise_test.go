@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/ir"
 	"github.com/diffcc/diffcc/oracle/interp"
@@ -121,5 +123,25 @@ func TestAnySubsetOfPassesKeepsTheBehaviour(t *testing.T) {
 	}
 	if judged < *tangles/2 {
 		t.Errorf("only %d programs were defined", judged)
+	}
+}
+
+// The verifier skips a function that a pass says it has left alone.
+func TestAPassThatChangesAFunctionSaysSo(t *testing.T) {
+	for seed := range *tangles / 10 {
+		random := rand.New(rand.NewPCG(seed, 7))
+		unit := compiler.Analyze("tangle.c", tangle(random, tangleFrame, 2+random.IntN(3)), compiler.Options{})
+		m, err := compiler.Lower(unit, &compiler.Config{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		before := m.String()
+		for name, changed := range compiler.RunPasses(m, func() bool { return random.IntN(8) > 0 }) {
+			after := m.String()
+			if !changed && after != before {
+				t.Fatalf("seed %d: %s keeps quiet about\n%s", seed, name, cmp.Diff(before, after))
+			}
+			before = after
+		}
 	}
 }

@@ -16,7 +16,13 @@ type irPass struct {
 	level    int
 	function func(*opt.Context, *ir.Func)
 	module   func(*opt.Context, *ir.Module)
+	// settles says that a second run straight after the first would find nothing, or too little to pay.
+	settles bool
+	kind    passSet // the same for all runs of a pass
 }
+
+// A passSet has a bit for each kind of pass.
+type passSet uint64
 
 func (p *irPass) info() pass.Info { return pass.Info{Name: p.name, Level: p.level} }
 
@@ -25,9 +31,9 @@ var irPasses = numbered([]irPass{
 	// Make each function plain, so that the inliner can judge it.
 	{name: "ssa", level: 1, function: opt.Promote},
 	{name: "copies", level: 1, function: opt.PropagateCopies},
-	{name: "simplify", level: 1, function: opt.Simplify},
+	{name: "simplify", level: 1, function: opt.Simplify, settles: true},
 	{name: "library", level: 1, function: opt.ExpandLibraryCalls},
-	{name: "dce", level: 1, function: opt.RemoveDeadCode},
+	{name: "dce", level: 1, function: opt.RemoveDeadCode, settles: true},
 	{name: "sroa", level: 1, function: opt.SplitAggregates},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
 	{name: "bytes", level: 2, function: opt.CombineBytes},
@@ -39,15 +45,15 @@ var irPasses = numbered([]irPass{
 	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
 
 	// Remove what inlining has made needless.
-	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "simplify", level: 2, function: opt.Simplify, settles: true},
 	{name: "library", level: 2, function: opt.ExpandLibraryCalls},
 	{name: "sroa", level: 2, function: opt.SplitAggregates},
-	{name: "sccp", level: 1, function: opt.PropagateConstants},
-	{name: "gvn", level: 1, function: opt.NumberValues},
+	{name: "sccp", level: 1, function: opt.PropagateConstants, settles: true},
+	{name: "gvn", level: 1, function: opt.NumberValues, settles: true},
 	{name: "cfg", level: 2, function: opt.TidyBlocks},
 	{name: "loads", level: 2, function: opt.RemoveLoads},
-	{name: "simplify", level: 1, function: opt.Simplify},
-	{name: "dce", level: 2, function: opt.RemoveDeadCode},
+	{name: "simplify", level: 1, function: opt.Simplify, settles: true},
+	{name: "dce", level: 2, function: opt.RemoveDeadCode, settles: true},
 	{name: "thread", level: 2, function: opt.ThreadJumps},
 	{name: "ranges", level: 2, function: opt.UseRanges},
 	{name: "cfg", level: 2, function: opt.TidyBlocks},
@@ -58,14 +64,14 @@ var irPasses = numbered([]irPass{
 	// Loops.
 	{name: "rotate", level: 2, function: opt.RotateLoops},
 	{name: "unroll", level: 2, function: opt.UnrollLoops},
-	{name: "sccp", level: 2, function: opt.PropagateConstants},
-	{name: "simplify", level: 2, function: opt.Simplify},
+	{name: "sccp", level: 2, function: opt.PropagateConstants, settles: true},
+	{name: "simplify", level: 2, function: opt.Simplify, settles: true},
 	{name: "sroa", level: 2, function: opt.SplitAggregates},
-	{name: "gvn", level: 2, function: opt.NumberValues},
+	{name: "gvn", level: 2, function: opt.NumberValues, settles: true},
 	{name: "licm", level: 2, function: opt.HoistInvariants},
 	{name: "loads", level: 2, function: opt.RemoveLoads},
-	{name: "simplify", level: 2, function: opt.Simplify},
-	{name: "dce", level: 2, function: opt.RemoveDeadCode},
+	{name: "simplify", level: 2, function: opt.Simplify, settles: true},
+	{name: "dce", level: 2, function: opt.RemoveDeadCode, settles: true},
 	{name: "cfg", level: 2, function: opt.TidyBlocks},
 	{name: "thread", level: 2, function: opt.ThreadJumps},
 	{name: "if-convert", level: 2, function: opt.ConvertBranches},
@@ -73,11 +79,11 @@ var irPasses = numbered([]irPass{
 
 	// Clean up for the back end.
 	{name: "divide", level: 1, function: opt.ExpandDivisions},
-	{name: "simplify", level: 1, function: opt.Simplify},
-	{name: "gvn", level: 2, function: opt.NumberValues},
+	{name: "simplify", level: 1, function: opt.Simplify, settles: true},
+	{name: "gvn", level: 2, function: opt.NumberValues, settles: true},
 	{name: "stores", level: 2, function: opt.RemoveStores},
 	{name: "merge-stores", level: 2, function: opt.MergeStores},
-	{name: "dce", level: 1, function: opt.RemoveDeadCode},
+	{name: "dce", level: 1, function: opt.RemoveDeadCode, settles: true},
 	{name: "cfg", level: 1, function: opt.TidyBlocks},
 	{name: "sink", level: 2, function: opt.Sink},
 	{name: "dead-symbols", level: 1, module: opt.RemoveDeadSymbols},
@@ -86,8 +92,12 @@ var irPasses = numbered([]irPass{
 // numbered tells apart the runs of each pass that has several.
 func numbered(passes []irPass) []irPass {
 	runs, seen := map[string]int{}, map[string]int{}
-	for _, p := range passes {
-		runs[p.name]++
+	kinds := map[string]passSet{}
+	for i, p := range passes {
+		if runs[p.name]++; runs[p.name] == 1 {
+			kinds[p.name] = 1 << len(kinds)
+		}
+		passes[i].kind = kinds[p.name]
 	}
 	for i, p := range passes {
 		if seen[p.name]++; runs[p.name] > 1 {

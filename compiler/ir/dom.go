@@ -44,6 +44,7 @@ func (t *DomTree) compute(f *Func) {
 type vertex struct {
 	parent, ancestor int32
 	semi, best       int32
+	depth, leap      int32 // in the dominator tree; leap is an ancestor there
 	tried            int32 // successors that the search has followed
 }
 
@@ -104,10 +105,22 @@ func (t *DomTree) findImmediateDominators(vertices []vertex) {
 		}
 		vertices[w].best = vertices[w].semi
 	}
+	// A vertex's dominator is the first at or above its semidominator on the tree's path up from its parent.
+	// Leaps of skew-binary lengths make that climb logarithmic (Myers, "An Applicative Random-Access Stack").
+	vertices[1].leap = 1
 	for w := 2; w < len(vertices); w++ {
 		v := &vertices[w]
 		for v.parent > v.semi {
-			v.parent = vertices[v.parent].parent
+			if above := &vertices[v.parent]; above.leap > v.semi {
+				v.parent = above.leap
+			} else {
+				v.parent = above.parent
+			}
+		}
+		parent := &vertices[v.parent]
+		landing := &vertices[parent.leap]
+		if v.depth, v.leap = parent.depth+1, v.parent; parent.depth-landing.depth == landing.depth-vertices[landing.leap].depth {
+			v.leap = landing.leap
 		}
 		t.nodes[t.searched[w-1].ID].idom = t.searched[v.parent-1]
 	}

@@ -193,6 +193,7 @@ func (f *Func) Copy(order []*Block, arena *Arena) *Func {
 	slotOf, blockOf, valueOf := arena.slotLists.Take(f.NumSlots()), arena.blockTable, arena.valueTable
 	for _, slot := range f.Slots {
 		slotOf[slot.ID] = g.NewSlot(slot.Name, slot.Size, slot.Align)
+		slotOf[slot.ID].Crowded = slot.Crowded
 	}
 	g.Blocks = arena.blockLists.Take(len(order))[:0]
 	for _, b := range order {

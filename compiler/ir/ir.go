@@ -105,10 +105,12 @@ func (b *Block) AddSucc(succ *Block) {
 
 // A Slot is a piece of a function's frame: a variable or a temporary.
 type Slot struct {
-	ID    SlotID
-	Name  string // empty for a temporary
-	Size  int64
-	Align int64
+	ID SlotID
+	// Crowded says that its phis were too many to make, so that no pass need try again.
+	Crowded bool
+	Name    string // empty for a temporary
+	Size    int64
+	Align   int64
 	// Source describes the variable to the interpreter; nil in a plain module.
 	Source *Variable
 }

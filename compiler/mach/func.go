@@ -1,6 +1,10 @@
 package mach
 
-import "github.com/diffcc/diffcc/compiler/scratch"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Func is a function in machine IR. One Func serves many functions in turn:
 // Reset keeps its memory.
@@ -126,6 +130,11 @@ func (b *Block) OutgoingPhis() (phis []Phi, edge int) {
 		return nil, 0
 	}
 	return b.Succs[0].Phis, int(b.edge)
+}
+
+// ClosesCycle reports whether an edge comes to b from no earlier block.
+func (b *Block) ClosesCycle() bool {
+	return slices.ContainsFunc(b.Preds, func(pred *Block) bool { return pred.Index >= b.Index })
 }
 
 // Last returns the block's last instruction.

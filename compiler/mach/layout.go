@@ -18,6 +18,7 @@ type Layout struct {
 type layoutEdge struct {
 	from, to *Block
 	weight   float32
+	number   int32 // breaks ties
 }
 
 // chainLink is a block's place in a chain of blocks that fall into each other.
@@ -99,17 +100,17 @@ func (l *Layout) RotateLoops(f *Func) {
 // loop's test counts as hottest, which puts the test at the bottom.
 func (l *Layout) OrderByFrequency(f *Func) {
 	l.chains = scratch.Resized(l.chains, len(f.Blocks))
-	l.edges = l.edges[:0]
+	l.edges = scratch.Reserved(l.edges, len(f.Blocks)*3/2)
 	for i, b := range f.Blocks {
 		l.chains[i] = chainLink{otherEnd: b, first: b.Index, freq: b.Freq}
 		if !f.Machine.Is(b.Last(), Branch) {
 			continue
 		}
 		for j, succ := range b.Succs {
-			l.edges = scratch.Append(l.edges, layoutEdge{b, succ, fallWeight(b, j)})
+			l.edges = scratch.Append(l.edges, layoutEdge{b, succ, fallWeight(b, j), int32(len(l.edges))})
 		}
 	}
-	slices.SortStableFunc(l.edges, func(a, b layoutEdge) int { return cmp.Compare(b.weight, a.weight) })
+	slices.SortFunc(l.edges, func(a, b layoutEdge) int { return cmp.Or(cmp.Compare(b.weight, a.weight), int(a.number-b.number)) })
 	for _, edge := range l.edges {
 		l.join(edge.from, edge.to)
 	}

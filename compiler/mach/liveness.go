@@ -1,6 +1,10 @@
 package mach
 
-import "github.com/diffcc/diffcc/compiler/scratch"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Liveness holds the virtual registers that are live into each block. It is
 // sparse: each register is traced from its uses back to its definitions, so
@@ -9,11 +13,12 @@ import "github.com/diffcc/diffcc/compiler/scratch"
 type Liveness struct {
 	Lists[Reg] // by block index
 
-	uses, defs Lists[int32] // blocks, by register
-	defined    []int32      // by register: 1 + the last block seen to define it
-	exposed    []int32      // by register: 1 + the last block seen to need it
-	marks      []blockMarks
-	stack      []int32
+	uses, defs        Lists[int32] // blocks, by register
+	defined           []int32      // by register: 1 + the last block seen to define it
+	exposed           []int32      // by register: 1 + the last block seen to need it
+	marks             []blockMarks
+	stack             []int32
+	preds, firstPreds []int32 // the graph, in little memory
 }
 
 // blockMarks name the register being traced if it is defined in, or live into, a block.
@@ -28,6 +33,13 @@ func (l *Liveness) Compute(f *Func, limit int) bool {
 	l.findUsesAndDefs(f)
 	l.Reset()
 	l.marks = scratch.Cleared(l.marks, len(f.Blocks))
+	l.preds, l.firstPreds = scratch.Reserved(l.preds, 2*len(f.Blocks)), append(scratch.Reserved(l.firstPreds, len(f.Blocks)+1), 0)
+	for _, b := range f.Blocks {
+		for _, pred := range b.Preds {
+			l.preds = append(l.preds, pred.Index)
+		}
+		l.firstPreds = append(l.firstPreds, int32(len(l.preds)))
+	}
 	for r := FirstVirtual; int(r) < len(f.Regs); r++ {
 		uses := l.uses.Of(int32(r))
 		if len(uses) == 0 {
@@ -44,10 +56,10 @@ func (l *Liveness) Compute(f *Func, limit int) bool {
 			b := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
 			l.Add(b, r)
-			for _, pred := range f.Blocks[b].Preds {
-				if mark := &l.marks[pred.Index]; mark.live != r && mark.defines != r {
+			for _, pred := range l.preds[l.firstPreds[b]:l.firstPreds[b+1]] {
+				if mark := &l.marks[pred]; mark.live != r && mark.defines != r {
 					mark.live = r
-					stack = append(stack, pred.Index)
+					stack = append(stack, pred)
 				}
 			}
 		}
@@ -106,23 +118,32 @@ func (l *Liveness) use(r Reg, b *Block) {
 
 // PhysicalLiveness holds, by block index, the registers of allocated code that
 // are live into the block.
-type PhysicalLiveness struct{ in, kills []RegSet }
+type PhysicalLiveness struct {
+	in, kills []RegSet
+	grown     []*Block // whose predecessors must be looked at again
+}
 
 // Compute analyses f.
 func (l *PhysicalLiveness) Compute(f *Func) {
 	m := f.Machine
 	l.in, l.kills = scratch.Cleared(l.in, len(f.Blocks)), scratch.Cleared(l.kills, len(f.Blocks))
-	for i, b := range f.Blocks {
+	l.grown = l.grown[:0]
+	for i, b := range slices.Backward(f.Blocks) {
 		for j := range b.Insts {
 			l.in[i] |= m.Reads(&b.Insts[j]) &^ l.kills[i]
 			l.kills[i] |= m.Writes(&b.Insts[j])
 		}
+		if l.in[i] |= l.Out(b) &^ l.kills[i]; b.ClosesCycle() {
+			l.grown = append(l.grown, b)
+		}
 	}
-	for changed := true; changed; {
-		changed = false
-		for i := len(f.Blocks) - 1; i >= 0; i-- {
-			if in := l.in[i] | l.Out(f.Blocks[i])&^l.kills[i]; in != l.in[i] {
-				l.in[i], changed = in, true
+	for len(l.grown) > 0 {
+		b := l.grown[len(l.grown)-1]
+		l.grown = l.grown[:len(l.grown)-1]
+		for _, pred := range b.Preds {
+			if more := l.in[b.Index] &^ l.kills[pred.Index] &^ l.in[pred.Index]; more != 0 && len(pred.Succs) > 0 {
+				l.in[pred.Index] |= more
+				l.grown = append(l.grown, pred)
 			}
 		}
 	}

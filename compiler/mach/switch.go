@@ -2,6 +2,7 @@ package mach
 
 import (
 	"math"
+	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 )
@@ -68,9 +69,12 @@ func findClusters(cases []ir.Case) []cluster {
 
 // countBitCases returns how many leading cases fit a word and have few targets.
 func countBitCases(cases []ir.Case) int {
-	targets := make(map[int]bool, mostBitTargets+1)
+	targets := make([]int, 0, mostBitTargets+1)
 	for n, c := range cases {
-		if targets[c.Succ] = true; len(targets) > mostBitTargets || (cluster{cases: cases[:n+1]}).span() >= 64 {
+		if !slices.Contains(targets, c.Succ) {
+			targets = append(targets, c.Succ)
+		}
+		if len(targets) > mostBitTargets || (cluster{cases: cases[:n+1]}).span() >= 64 {
 			return n
 		}
 	}

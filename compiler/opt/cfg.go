@@ -7,6 +7,9 @@ import (
 	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
+// baseBypassGrowth is how many arguments phis may gain from edges that are led to them, beyond a share for each block.
+const baseBypassGrowth = 4096
+
 // TidyBlocks decides the branches that can go one way only, leads edges past
 // blocks that do nothing, removes dead blocks and makes the rest maximal.
 func TidyBlocks(c *Context, f *ir.Func) {
@@ -28,6 +31,7 @@ func TidyBlocks(c *Context, f *ir.Func) {
 		}
 	}
 	var uses []int32
+	room := baseBypassGrowth + 2*len(f.Blocks)
 	// Going backwards, an edge moves straight to its final target.
 	for _, b := range slices.Backward(dom.Order[1:]) {
 		if b.Terminator().Op == ir.Switch {
@@ -38,7 +42,11 @@ func TidyBlocks(c *Context, f *ir.Func) {
 		if b.Terminator().Op != ir.Jump || len(b.Values) != phis+1 || headers[b.ID] || headers[b.Succs[0].ID] && len(b.Preds) > 1 {
 			continue
 		}
-		if phis > 0 && uses == nil {
+		growth := (len(b.Preds)-1)*len(b.Succs[0].Phis()) - len(b.Preds)*phis
+		if growth > room {
+			continue
+		}
+		if room -= max(growth, 0); phis > 0 && uses == nil {
 			uses = c.countUses()
 		}
 		c.bypass(b, uses)
@@ -139,22 +147,23 @@ func (c *Context) phisAgree(b, one, other *ir.Block) bool {
 func (c *Context) tidySwitch(b *ir.Block) {
 	last := b.Terminator()
 	// Two successors do the same if one only jumps to the other, which cannot tell.
-	same := make([]int, len(b.Succs))
-	var stranger *ir.Block // the last block found not to be a successor
+	c.succIndex = scratch.Resized(c.succIndex, c.f.NumBlocks())
 	for i, succ := range b.Succs {
-		same[i] = i
-		if len(succ.Values) > 1 || len(succ.Succs) != 1 || succ.Succs[0] == stranger {
+		c.succIndex[succ.ID] = int32(i)
+	}
+	same := make([]int, len(b.Succs))
+	for i, succ := range b.Succs {
+		if same[i] = i; len(succ.Values) > 1 || len(succ.Succs) != 1 {
 			continue
 		}
-		if target := succ.Succs[0]; !c.hasEdge(b, target) {
-			stranger = target
-		} else if c.phisAgree(target, b, succ) {
-			same[i] = c.find(&b.Succs, target)
+		target := succ.Succs[0]
+		if j := int(c.succIndex[target.ID]); j < len(b.Succs) && b.Succs[j] == target && c.phisAgree(target, b, succ) {
+			same[i] = j
 		}
 	}
-	succs := []*ir.Block{b.Succs[same[0]]}
+	succs := append(make([]*ir.Block, 0, len(b.Succs)), b.Succs[same[0]])
 	renumbered := make([]int, len(b.Succs))
-	var cases []ir.Case
+	cases := make([]ir.Case, 0, len(last.Aux.(*ir.Cases).List))
 	for _, old := range last.Aux.(*ir.Cases).List {
 		index := same[old.Succ]
 		if index == same[0] {

@@ -47,6 +47,7 @@ type Context struct {
 	// Tables that serve one function after another.
 	counts      []int32
 	flags       []bool
+	succIndex   []int32 // by BlockID: a hint of its place among the successors of a switch
 	values      []*ir.Value
 	known       []knownBits
 	expressions valueTable

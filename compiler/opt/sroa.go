@@ -43,12 +43,14 @@ func SplitAggregates(c *Context, f *ir.Func) {
 	}
 	s := splitter{Context: c, partitions: make([]partition, f.NumSlots())}
 	for _, slot := range f.Slots {
-		if slot.Size <= largestSplit {
+		if slot.Size <= largestSplit && !slot.Crowded {
 			s.partitions[slot.ID] = partition{} // its bytes come with its first access
 		}
 	}
-	s.eachUse(s.rejectUnfit)
-	if !slices.ContainsFunc(s.partitions, func(p partition) bool { return p != nil }) {
+	if !s.hasCandidates() {
+		return
+	}
+	if s.eachUse(s.rejectUnfit); !s.hasCandidates() {
 		return
 	}
 	s.eachUse(s.noteAccess)
@@ -59,6 +61,10 @@ func SplitAggregates(c *Context, f *ir.Func) {
 	}
 	c.rewriteOnly(scalarAccesses, f.Blocks, s.redirect)
 	c.promote(s.made)
+}
+
+func (s *splitter) hasCandidates() bool {
+	return slices.ContainsFunc(s.partitions, func(p partition) bool { return p != nil })
 }
 
 // promote turns slots that a pass has made into values, and sweeps.

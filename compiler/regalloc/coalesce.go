@@ -21,6 +21,7 @@ type coalescer struct {
 	covered    []uint64             // bit set of positions
 	names      []mach.Reg           // by register: its class, once it has one
 	tried      []mach.Reg           // by register: the last class that tried it
+	refusals   []uint8              // by register with many segments: the classes that it has overlapped
 	members    []mach.Reg
 	frontier   heap
 }
@@ -66,6 +67,7 @@ func (a *Allocator) Coalesce(f *mach.Func) bool {
 		return false
 	}
 	c.names, c.tried = scratch.Cleared(c.names, len(f.Regs)), scratch.Cleared(c.tried, len(f.Regs))
+	c.refusals = scratch.Cleared(c.refusals, len(f.Regs))
 	for _, wish := range c.affinities {
 		if c.names[wish.from] == mach.NoReg {
 			c.growClass(wish.from)
@@ -144,14 +146,19 @@ func (c *coalescer) findSegments() (length int) {
 }
 
 func (c *coalescer) growClass(root mach.Reg) {
+	// A long-lived value may feed thousands of phis, and trying it for each would be quadratic.
+	const manySegments, mostRefusals = 64, 16
 	c.members = c.members[:0]
 	c.frontier.push(root, 0)
 	for len(c.frontier) > 0 {
 		r := c.frontier.pop()
-		if c.names[r] != mach.NoReg || c.tried[r] == root {
+		if c.names[r] != mach.NoReg || c.tried[r] == root || c.refusals[r] == mostRefusals {
 			continue
 		}
 		if c.tried[r] = root; c.overlaps(r) {
+			if len(c.segments.Of(int32(r))) > manySegments {
+				c.refusals[r]++
+			}
 			continue
 		}
 		c.names[r] = root

@@ -50,7 +50,7 @@ func (a *Allocator) forwardSpills() {
 	atExit := func(b *mach.Block) []mirror { return a.exitMirrors[a.mirrorEnds[b.Index]:a.mirrorEnds[b.Index+1]] }
 	var state mirrors
 	for _, b := range a.f.Blocks {
-		if state.known = 0; b.Index > 0 && !closesCycle(b) {
+		if state.known = 0; b.Index > 0 && !b.ClosesCycle() {
 			for _, entry := range atExit(b.Preds[0]) {
 				state.note(entry.reg, entry.slot)
 			}

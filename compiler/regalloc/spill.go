@@ -56,7 +56,7 @@ func (a *Allocator) Spill(f *mach.Func) {
 	s.entry, s.exit = scratch.Cleared(s.entry, len(f.Blocks)), scratch.Cleared(s.exit, len(f.Blocks))
 	s.stays.Reset()
 
-	if slices.ContainsFunc(f.Blocks, closesCycle) {
+	if slices.ContainsFunc(f.Blocks, (*mach.Block).ClosesCycle) {
 		s.estimateUrgency(3)
 		s.walk(false)
 	} else {
@@ -65,11 +65,6 @@ func (a *Allocator) Spill(f *mach.Func) {
 	s.walk(true)
 	s.connectEdges()
 	s.formWebs()
-}
-
-// closesCycle reports whether an edge comes to b from no earlier block.
-func closesCycle(b *mach.Block) bool {
-	return slices.ContainsFunc(b.Preds, func(pred *mach.Block) bool { return pred.Index >= b.Index })
 }
 
 func (s *spiller) findVariables() {
@@ -162,7 +157,7 @@ func (s *spiller) enter(b *mach.Block, final bool) {
 			}
 		}
 	}
-	header, urgency := closesCycle(b), s.entryUrgency(b)
+	header, urgency := b.ClosesCycle(), s.entryUrgency(b)
 	s.candidates = s.candidates[:0]
 	for j, v := range s.live.In(b) {
 		if deservesEntry(1-s.votes[v]/total, urgency[j], header, final) {

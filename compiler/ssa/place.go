@@ -12,7 +12,10 @@ import (
 // A placer finds the phis of one variable after another.
 type placer struct {
 	*promoter
-	frontiers [][]*ir.Block
+	frontiers frontiers
+	indexed   bool        // frontiers are those of this function
+	budget    int         // of the function, for work beyond a share for each access
+	needed    []*ir.Block // the blocks that get a phi
 	slot      *ir.Slot
 	defining  []*ir.Block // with a store or a candidate phi
 	reading   []*ir.Block
@@ -33,10 +36,14 @@ type reach struct {
 	block *ir.Block
 }
 
+// With thousands of variables that all meet at thousands of edges, SSA form itself is quadratic.
+// The budget counts arguments of phis and blocks of frontiers. A variable that does not fit stays in its slot.
+const baseBudget = 1 << 15 // and one for each value
+
 func (p *promoter) placePruned(candidates []*ir.Slot) {
 	p.marks = scratch.Cleared(p.marks, p.f.NumBlocks())
 	place := &p.placer
-	place.promoter, place.frontiers = p, nil
+	place.promoter, place.indexed, place.budget = p, false, baseBudget+p.f.NumValues()
 	reading := place.reading
 	for _, slot := range candidates {
 		if !p.variables[slot.ID].promoted {
@@ -62,7 +69,9 @@ func (p *promoter) placePruned(candidates []*ir.Slot) {
 
 // placeFor makes the phis of a variable that is stored outside the entry block.
 func (p *placer) placeFor(reading []*ir.Block) {
-	if live, ok := p.shortLife(reading); ok && p.findFrontierAmong(live) {
+	share := 64 + 8*(len(reading)+len(p.defining))
+	p.needed = p.needed[:0]
+	if live, ok := p.shortLife(reading, share); ok && p.findFrontierAmong(live) {
 		for _, b := range live {
 			if p.marks[b.ID].candidate == p.slot {
 				p.addPhi(p.slot, b)
@@ -70,18 +79,29 @@ func (p *placer) placeFor(reading []*ir.Block) {
 		}
 		return
 	}
-	p.iterateFrontiers()
-	p.indexDefinitions()
-	p.placeSeenFrom(reading)
+	saved := p.budget
+	p.budget += share
+	fits := p.iterateFrontiers() && p.findNeeded(reading)
+	if p.budget = max(min(p.budget, saved), 0); !fits {
+		p.variables[p.slot.ID].promoted, p.slot.Crowded = false, true
+		return
+	}
+	for _, b := range p.needed {
+		p.addPhi(p.slot, b)
+	}
 }
 
-// iterateFrontiers marks the blocks where a phi may be needed.
-func (p *placer) iterateFrontiers() {
-	if p.frontiers == nil {
-		p.frontiers = p.dom.Frontiers()
+// iterateFrontiers marks the blocks where a phi may be needed. It reports whether the budget was enough.
+func (p *placer) iterateFrontiers() bool {
+	if !p.indexed {
+		p.frontiers.compute(p.dom, p.f.NumBlocks())
+		p.indexed = true
 	}
-	for i := 0; i < len(p.defining); i++ {
-		for _, join := range p.frontiers[p.defining[i].ID] {
+	defer p.frontiers.restore()
+	for i := 0; i < len(p.defining) && p.budget >= 0; i++ {
+		p.work = p.frontiers.take(p.work[:0], p.defining[i], p.budget+1)
+		p.budget -= len(p.work)
+		for _, join := range p.work {
 			if marks := &p.marks[join.ID]; marks.candidate != p.slot {
 				marks.candidate = p.slot
 				if marks.writes != p.slot {
@@ -90,6 +110,7 @@ func (p *placer) iterateFrontiers() {
 			}
 		}
 	}
+	return p.budget >= 0
 }
 
 // indexDefinitions flattens the nested subtrees of the defining blocks into reaches.
@@ -117,9 +138,9 @@ func (p *placer) indexDefinitions() {
 	p.work = open
 }
 
-// placeSeenFrom makes the phis whose value can reach the head of a reading block.
-func (p *placer) placeSeenFrom(reading []*ir.Block) {
-	p.work = p.work[:0]
+// findNeeded finds the phis whose value can reach the head of a reading block. It reports whether the budget was enough.
+func (p *placer) findNeeded(reading []*ir.Block) bool {
+	p.indexDefinitions()
 	for _, b := range reading {
 		if p.marks[b.ID].candidate == p.slot {
 			p.need(b)
@@ -127,11 +148,12 @@ func (p *placer) placeSeenFrom(reading []*ir.Block) {
 			p.readAtEnd(idom)
 		}
 	}
-	for i := 0; i < len(p.work); i++ {
-		for _, pred := range p.work[i].Preds {
+	for i := 0; i < len(p.needed) && p.budget >= 0; i++ {
+		for _, pred := range p.needed[i].Preds {
 			p.readAtEnd(pred)
 		}
 	}
+	return p.budget >= 0
 }
 
 func (p *placer) readAtEnd(b *ir.Block) {
@@ -145,7 +167,6 @@ func (p *placer) readAtEnd(b *ir.Block) {
 func (p *placer) need(b *ir.Block) {
 	if marks := &p.marks[b.ID]; marks.placed != p.slot {
 		marks.placed = p.slot
-		p.addPhi(p.slot, b)
-		p.work = append(p.work, b)
+		p.needed, p.budget = append(p.needed, b), p.budget-len(b.Preds)
 	}
 }

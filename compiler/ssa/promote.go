@@ -5,7 +5,8 @@
 // down the dominator tree renames its loads (Cytron et al., "Efficiently
 // Computing Static Single Assignment Form"). Only the phis that some load can
 // see are made. They are found from the loads, without full liveness sets, so
-// the work for a variable does not grow with the length of its life.
+// the work for a variable does not grow with the length of its life. Where
+// the phis would be quadratic in the function's size, some variables stay in memory.
 package ssa
 
 import (

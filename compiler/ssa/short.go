@@ -9,12 +9,11 @@ import (
 
 // Most variables are live in few blocks for each access. For those it is quicker
 // to ask of each such block whether it lies in the iterated frontier than to
-// list frontiers, which in a ladder of branches are as long as the ladder.
+// find frontiers, which in a ladder of branches are as long as the ladder.
 
 // shortLife returns the blocks at whose head the variable is live, in reverse
-// postorder, unless they are too many.
-func (p *placer) shortLife(reading []*ir.Block) (live []*ir.Block, ok bool) {
-	budget := 64 + 8*(len(reading)+len(p.defining))
+// postorder, unless they have more edges than the budget.
+func (p *placer) shortLife(reading []*ir.Block, budget int) (live []*ir.Block, ok bool) {
 	p.work = append(p.work[:0], reading...)
 	for _, b := range reading {
 		p.marks[b.ID].live = p.slot
