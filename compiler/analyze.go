@@ -32,7 +32,7 @@ func AnalyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {
 		return unit
 	}
 	if file := syntax.Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
-		unit.File = file
+		unit.File, unit.Varying = file, tokens.Varying
 		sema.Check(unit)
 	}
 	return unit

@@ -239,6 +239,7 @@ func (c *condition) unary() value {
 		c.fail(token.Pos, "expected a value in the condition, found %s", c.describe(token))
 	}
 	c.checkNotVariadicName(token)
+	c.tested(token)
 	return value{}
 }
 
@@ -254,6 +255,7 @@ func (c *condition) defined() value {
 	if !c.token.Kind.IsWord() {
 		c.fail(c.token.Pos, "'defined' needs a macro name, found %s", c.describe(c.token))
 	}
+	c.tested(c.token)
 	result := truth(c.macro(c.take().Name) != nil)
 	if parenthesised {
 		c.expect(RightParen)

@@ -68,6 +68,8 @@ type Unit struct {
 	// Dependencies are the files that were read from disk, each once, without the main file.
 	Dependencies []Dependency
 
+	Varying Varying // the first
+
 	packs   []pack
 	pragmas []pragma
 }

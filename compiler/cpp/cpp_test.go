@@ -163,6 +163,29 @@ func TestPositionsAreOffsetsInTheTextAsGiven(t *testing.T) {
 	}
 }
 
+func TestVarying(t *testing.T) {
+	for text, want := range map[string]string{
+		"#ifdef __OPTIMIZE__\n#endif":               "__OPTIMIZE__",
+		"#if A || defined(_MSC_VER)\n#endif":        "_MSC_VER",
+		"#if __GNUC__ > 4\n#endif":                  "__GNUC__",
+		"#ifndef __x86_64__\n#endif":                "__x86_64__",
+		"#if __has_include(<a.h>)\n#endif":          "__has_include",
+		"#define V __STDC_VERSION__\nV":             "__STDC_VERSION__",
+		"#define S(x) #x\nS(__clang__)":             "#__clang__",
+		"#define L(x) __LINE__\nL(\n)":              "__LINE__",
+		"_Pragma(\"GCC optimize 2\")":               "#pragma GCC optimize 2",
+		"#pragma GCC diagnostic push\n__LINE__\n":   "",
+		"#define _A\n#if defined _A && B\n#endif":   "",
+		"#ifdef __cplusplus\n#endif\n__FILE__":      "",
+		"#include <limits.h>\n#if INT_MAX\n#endif":  "",
+		"#include <assert.h>\nassert(1 < 2);\nnext": "",
+	} {
+		if got := preprocess(text).Varying.Name; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestPragmaPack(t *testing.T) {
 	unit := preprocess("a\n#pragma pack(2)\nb\n#pragma pack(push, outer, 1)\nc _Pragma(\"pack(push, 4)\") d\n#pragma pack(pop, outer)\ne\n#pragma pack()\nf")
 	var got []int

@@ -58,6 +58,9 @@ func (p *preprocessor) directive() {
 		if ok && opensFile && name.Name == nameIfndef {
 			p.file.guard, p.file.guardName = guardOpen, operand.Name
 		}
+		if ok && (p.file.guardName != operand.Name || len(p.includers) == 0) {
+			p.tested(operand)
+		}
 		p.openConditional(name, ok && (p.macro(operand.Name) != nil) == (name.Name == nameIfdef))
 	case nameElif, Name(Else), nameEndif:
 		if len(p.conditionals) == p.file.outerConditionals {

@@ -72,15 +72,16 @@ func (p *preprocessor) expanded() Token {
 			return token
 		}
 		m := p.macro(token.Name)
-		switch {
-		case m == nil || m.functionLike && !p.parenthesisFollows():
+		if m == nil || m.functionLike && !p.parenthesisFollows() {
 			return token
-		case m.compute != nil:
-			if result, ok := m.compute(p, token); ok {
-				return result
-			}
-		default:
+		}
+		if m.predefined {
+			p.usedPredefined(token)
+		}
+		if m.compute == nil {
 			p.invoke(m, token)
+		} else if result, ok := m.compute(p, token); ok {
+			return result
 		}
 		p.pending |= token.Flags & spacing
 	}
@@ -282,6 +283,7 @@ func (p *preprocessor) stringify(pos source.Pos, tokens []Token) Name {
 		if token.Kind == String || token.Kind == Character {
 			spelling = literalEscaper.Replace(spelling)
 		}
+		p.quoted(token)
 		p.spend(pos, len(spelling))
 		text.WriteString(spelling)
 	}

@@ -15,6 +15,7 @@ type macro struct {
 	compute      func(p *preprocessor, invocation Token) (Token, bool) // for __LINE__ and its like, which have no body
 	functionLike bool
 	variadic     bool
+	predefined   bool
 	standard     bool  // the standard forbids #define and #undef on it
 	flags        Flags // for the tokens of its body
 	disabled     bool

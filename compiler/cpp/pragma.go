@@ -66,9 +66,12 @@ func (p *preprocessor) pragma(pos source.Pos, tokens []Token) {
 	case word == "pack":
 		if !p.pragmaPack(tokens[1:]) {
 			p.report(source.Warning, pos, "malformed #pragma pack is ignored")
+			p.ignoredPragma(pos, text)
 		}
 	case word == "weak" || word == "redefine_extname" || word == "scalar_storage_order":
 		p.report(source.Unsupported, pos, "#pragma "+word+" is not supported")
+	default:
+		p.ignoredPragma(pos, text)
 	}
 	p.pragmas = append(p.pragmas, pragma{len(p.Tokens), text})
 }

@@ -25,7 +25,7 @@ func mayBePredefined(spelling string) bool {
 func (p *preprocessor) predefine(name Name, spelling string) *macro {
 	if compute := computedMacro(spelling); compute != nil {
 		standard := spelling != "_Pragma" && !strings.HasPrefix(spelling, "__has_")
-		return &macro{name: name, compute: compute, standard: standard}
+		return &macro{name: name, compute: compute, predefined: true, standard: standard}
 	}
 	text, ok := p.predefinedMacros()[spelling]
 	if !ok {
@@ -33,7 +33,7 @@ func (p *preprocessor) predefine(name Name, spelling string) *macro {
 	}
 	m := p.readDefinition(p.scanAside(text), name)
 	m.flags |= FromSystem
-	m.standard = strings.HasPrefix(spelling, "__STDC_")
+	m.predefined, m.standard = true, strings.HasPrefix(spelling, "__STDC_")
 	return m
 }
 

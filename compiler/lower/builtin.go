@@ -33,7 +33,7 @@ func (f *function) builtin(e *syntax.Call) *ir.Value {
 	f.endSequenced(outer)
 	f.pos = e.At
 	switch b := e.Builtin; {
-	case b == syntax.BuiltinExpect:
+	case b == syntax.BuiltinExpect || b == syntax.BuiltinAssumeAligned:
 		return f.convert(args[0], e.Args[0].Info().As, e.Type)
 	case b == syntax.BuiltinPrefetch:
 		return nil

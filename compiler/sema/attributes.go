@@ -7,7 +7,7 @@ import (
 	"github.com/diffcc/diffcc/compiler/types"
 )
 
-// attributes are the GNU attributes that have an effect. The rest are hints, and are skipped.
+// attributes are the GNU attributes that have an effect.
 type attributes struct {
 	aligned int64
 	mode    *syntax.Ident
@@ -52,9 +52,56 @@ func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
 			a.gnuInline = true
 		case "returns_twice":
 			a.returnsTwice = true
-		case "alias", "cleanup", "constructor", "destructor", "ext_vector_type", "ifunc", "interrupt", "ms_abi",
-			"ms_struct", "naked", "overloadable", "scalar_storage_order", "symver", "vector_size", "weakref":
-			c.unsupported(attribute, "the attribute '%s' is not supported", attribute.Name)
+		default:
+			c.otherAttribute(attribute)
+		}
+	}
+}
+
+// otherAttribute deals with an attribute that has no effect here.
+func (c *checker) otherAttribute(attribute *syntax.Attribute) {
+	switch attribute.Name {
+	case "alias", "cleanup", "constructor", "destructor", "ext_vector_type", "ifunc", "interrupt", "ms_abi",
+		"ms_struct", "naked", "overloadable", "scalar_storage_order", "symver", "vector_size", "weakref":
+		c.unsupported(attribute, "the attribute '%s' is not supported", attribute.Name)
+	default:
+		if !isHint(attribute.Name) && !c.unit.Set.InSystemHeader(attribute.At) {
+			c.promises = append(c.promises, promise{attribute: attribute})
+		}
+	}
+}
+
+// isHint reports whether an attribute cannot change what a program does, even if it is untrue.
+func isHint(name string) bool {
+	switch name {
+	case "artificial", "cold", "common", "deprecated", "designated_init", "externally_visible", "fallthrough", "flatten",
+		"format", "format_arg", "hot", "leaf", "no_icf", "no_instrument_function", "no_reorder", "no_sanitize",
+		"no_sanitize_address", "no_sanitize_thread", "no_sanitize_undefined", "no_stack_protector", "noclone", "nocommon",
+		"nodebug", "nonstring", "noplt", "nothrow", "optnone", "retain", "sentinel", "tls_model", "unused", "visibility",
+		"warn_unused_result", "warning":
+		return true
+	}
+	return false
+}
+
+// promise is an attribute, such as pure, nonnull or optimize, that other compilers act on and the interpreter does not check.
+type promise struct {
+	attribute *syntax.Attribute
+	function  *syntax.Symbol // nil if it belongs to something else
+}
+
+// bindPromises says that the promises from first on were made in declaring a function.
+func (c *checker) bindPromises(first int, function *syntax.Symbol) {
+	for i := range c.promises[first:] {
+		c.promises[first+i].function = function
+	}
+}
+
+// notePromises passes over the library's functions, and those that nothing calls.
+func (c *checker) notePromises() {
+	for _, p := range c.promises {
+		if f := p.function; f == nil || f.Defined && (f.Used || f.Name == "main") {
+			c.note(p.attribute, "the attribute '"+p.attribute.Name+"' is not checked, and may change what other compilers make of the program")
 		}
 	}
 }

@@ -28,7 +28,7 @@ var builtins = func() map[string]builtin {
 		"dynamic_object_size":     {id: syntax.BuiltinConstant, prototype: "zPi"},
 		"expect":                  {id: syntax.BuiltinExpect, prototype: "lll"},
 		"expect_with_probability": {id: syntax.BuiltinExpect, prototype: "llld"},
-		"assume_aligned":          {id: syntax.BuiltinExpect, prototype: "pPz."},
+		"assume_aligned":          {id: syntax.BuiltinAssumeAligned, prototype: "pPz."},
 		"prefetch":                {id: syntax.BuiltinPrefetch, prototype: "vP."},
 		"unreachable":             {id: syntax.BuiltinUnreachable, prototype: "v"},
 		"trap":                    {id: syntax.BuiltinTrap, prototype: "v"},
@@ -176,7 +176,11 @@ func (c *checker) genericBuiltin(e *syntax.Call, id syntax.Builtin) *types.Type 
 		c.unevaluatedExpr(e.Args[0])
 		_, isString := e.Args[0].(*syntax.StringLit)
 		e.Type = types.Basic(types.Int)
-		boolean(isString || e.Args[0].Info().IsConstant(), syntax.IntegerConstant).storeIn(&e.ExprInfo)
+		known := isString || e.Args[0].Info().IsConstant()
+		if !known && !c.unit.Set.InSystemHeader(e.At) {
+			c.note(e, "the result of __builtin_constant_p depends on the optimiser")
+		}
+		boolean(known, syntax.IntegerConstant).storeIn(&e.ExprInfo)
 		return e.Type
 	case syntax.BuiltinVaStart:
 		c.vaStart(e)

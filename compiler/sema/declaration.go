@@ -8,7 +8,7 @@ import (
 )
 
 func (c *checker) declaration(d *syntax.Declaration) {
-	vlas := len(c.vlas)
+	vlas, promises := len(c.vlas), len(c.promises)
 	shared := c.specifiers(&d.Specs, len(d.Declarators) == 0)
 	if len(d.Declarators) == 0 {
 		c.emptyDeclaration(d, shared.base)
@@ -21,7 +21,9 @@ func (c *checker) declaration(d *syntax.Declaration) {
 		case s.Storage == syntax.Typedef:
 			c.declareTypedef(&s, declarator)
 		case t.Kind == types.Function:
-			c.declareFunction(&s, declarator)
+			if c.declareFunction(&s, declarator); len(d.Declarators) == 1 {
+				c.bindPromises(promises, declarator.Symbol)
+			}
 		default:
 			c.declareObject(&s, declarator)
 			continue

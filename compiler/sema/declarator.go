@@ -145,17 +145,20 @@ func (c *checker) parameterSpecifiers(specs *syntax.Specifiers) specified {
 // parameter declares a parameter and returns its adjusted type.
 func (c *checker) parameter(s specified, d *syntax.Declarator) *types.Type {
 	t := c.declaratorType(&s, d, parameterPlace)
-	if t.Kind == types.Array || t.Kind == types.Function {
+	var leastLength int64
+	if declared := t; t.Kind == types.Array || t.Kind == types.Function {
 		t = t.Decay()
 		if len(d.Derivs) > 0 {
 			if array, ok := d.Derivs[0].(*syntax.Array); ok {
-				t = c.qualify(t, array.Qual)
+				if t = c.qualify(t, array.Qual); array.Static {
+					leastLength = max(declared.Len, 1)
+				}
 			}
 		}
 	}
 	if d.Type = t; d.Name != "" {
 		d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, t)
-		d.Symbol.Param, d.Symbol.Register = true, s.Storage == syntax.Register
+		d.Symbol.Param, d.Symbol.Register, d.Symbol.LeastLength = true, s.Storage == syntax.Register, leastLength
 	}
 	return t
 }

@@ -50,7 +50,7 @@ type pendingGoto struct {
 }
 
 func (c *checker) funcDef(def *syntax.FuncDef) {
-	d := def.Declarator
+	d, promises := def.Declarator, len(c.promises)
 	s := c.specifiers(&def.Specs, false)
 	if s.Storage == syntax.Typedef {
 		c.fail(def, "a function definition cannot be a typedef")
@@ -68,6 +68,7 @@ func (c *checker) funcDef(def *syntax.FuncDef) {
 	c.function = nil
 	c.outsideScope(func() { c.defineFunction(&s, def) })
 
+	c.bindPromises(promises, d.Symbol)
 	c.function, state.symbol = state, d.Symbol
 	diagnostics, reported := len(c.unit.Diagnostics), c.reported
 	for _, item := range def.Body.Items {

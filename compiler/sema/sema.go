@@ -13,6 +13,7 @@
 package sema
 
 import (
+	"github.com/diffcc/diffcc/compiler/cpp"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -25,6 +26,7 @@ type Unit struct {
 	Model       *types.Model
 	Set         *source.Set
 	Diagnostics source.Diagnostics
+	Varying     cpp.Varying
 }
 
 // Err returns the fatal diagnostics as a *source.Errors, or nil if the unit can be compiled.
@@ -53,6 +55,7 @@ func Check(unit *Unit) {
 			c.finishSymbol(symbol)
 		}
 	}
+	c.notePromises()
 }
 
 type checker struct {
@@ -66,7 +69,8 @@ type checker struct {
 	linked      map[string]*syntax.Symbol // all names with linkage, visible or not
 	history     map[*syntax.Symbol]*history
 	transparent map[*types.Record]bool // unions that have the transparent_union attribute
-	function    *function              // nil outside a body
+	promises    []promise
+	function    *function // nil outside a body
 
 	pack           int // the #pragma pack in force
 	unevaluated    int // above 0 inside sizeof and its like

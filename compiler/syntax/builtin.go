@@ -14,8 +14,11 @@ const (
 	// BuiltinChooseExpr stands for Call.Chosen, and may be an lvalue.
 	BuiltinChooseExpr
 	// BuiltinExpect yields its first argument; the others are evaluated and
-	// ignored. It serves assume_aligned and expect_with_probability too.
+	// ignored. It serves expect_with_probability too.
 	BuiltinExpect
+	// BuiltinAssumeAligned yields its first argument, and promises that this, less the third
+	// argument if there is one, is a multiple of the second.
+	BuiltinAssumeAligned
 	// BuiltinPrefetch evaluates its arguments and does nothing.
 	BuiltinPrefetch
 	BuiltinUnreachable

@@ -311,7 +311,14 @@ func (p *parser) attributes(list []*Attribute) []*Attribute {
 	return list
 }
 
-func (p *parser) skipAttributes() { p.attributes(nil) }
+// skipAttributes passes those of a statement, a label or an enumerator, which the tree does not keep.
+func (p *parser) skipAttributes() {
+	for _, attribute := range p.attributes(nil) {
+		if attribute.Name == "assume" {
+			p.unit.Vary(attribute.At, "__attribute__((assume))")
+		}
+	}
+}
 
 func (p *parser) attribute() *Attribute {
 	name := p.spelling()

@@ -73,7 +73,9 @@ type Symbol struct {
 
 	Align    int64  // of an object: its type's, or more; of a function: 0 unless asked for
 	AsmLabel string // the name for the linker, if it is not Name
-	Value    int64  // of an enumerator
+	// LeastLength is the N of a parameter declared as p[static N], 1 if N is variable, and otherwise 0.
+	LeastLength int64
+	Value       int64 // of an enumerator
 
 	Init *Initializer // of an object that has one
 	Def  *FuncDef     // of a function that is Defined
