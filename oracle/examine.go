@@ -1,12 +1,15 @@
 package oracle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/oracle/interp"
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // Examination is what the front end and the interpreter say of a program.
@@ -62,5 +65,18 @@ func Interpreted(program Program, unit *sema.Unit, run *interp.Result) *Examinat
 	if lax := unit.Diagnostics.AtLeast(source.Extension); len(lax) > 0 {
 		examination.Lax = at(lax[0].Pos, lax[0].Message)
 	}
+	examination.noteHeaders()
 	return examination
+}
+
+// noteHeaders looks for what compilers may read differently in the included files, which reach them as they are.
+func (e *Examination) noteHeaders() {
+	for _, header := range e.Unit.Set.Files()[1:] {
+		if toolchain.HasLoneCR(header.Text) {
+			reason := header.Name + ": a line ends in a lone CR"
+			e.Open, e.Lax = cmp.Or(e.Open, reason), cmp.Or(e.Lax, reason)
+		} else if strings.HasPrefix(header.Text, source.ByteOrderMark) {
+			e.Lax = cmp.Or(e.Lax, header.Name+": it starts with a byte-order mark")
+		}
+	}
 }

@@ -44,13 +44,6 @@ type BitField struct {
 // Spans are the bits that two writes cover, each counted from its own address.
 type Spans [2]BitField
 
-// A Route names a root: a pointer parameter, or a static object, from which a function reaches memory.
-type Route struct {
-	Root     int  // below 64
-	Restrict bool // for Root
-	Write    bool // for Through
-}
-
 // GroupKind describes a group of unordered operands.
 type GroupKind int64
 
@@ -81,11 +74,12 @@ const (
 	ChoiceLibrary                    // a result that differs between C libraries
 	ChoiceTranslation                // the meaning of a construct, whether or not it runs
 	ChoiceStack                      // how much stack there is
+	ChoiceAliasing                   // whether the program keeps a promise about pointers that is not fully checked
 	NumChoices
 )
 
 func (c Choice) String() string {
-	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library", "translation", "stack-size"}[c]
+	return [...]string{"evaluation-order", "address", "padding", "nan-bits", "fused-product", "wide-bit-field", "enum-sign", "union-alias", "library", "translation", "stack-size", "aliasing"}[c]
 }
 
 // A Note is a place where a program depends on a Choice.
@@ -95,7 +89,6 @@ type Note struct {
 	Message string
 }
 
-func (*Route) aux()    {}
 func (*CType) aux()    {}
 func (*Scope) aux()    {}
 func (*BitField) aux() {}

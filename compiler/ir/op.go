@@ -139,8 +139,7 @@ const (
 	Ordered   // closes the group
 	Open      // notes the Choice Int, if there is no x or the I32 x is not zero
 	Probe     // counts a visit to probe number Int, and records x, Signed or not, if there is one
-	Root      // x is where the root Aux.(*Route) of a function with restrict parameters points
-	Through   // the next access, at x, is made from the root Aux.(*Route)
+	Restrict  // x, as the value of the restrict variable in Aux.(*Slot)
 	VaEnd     // ends the use of the va_list at x
 
 	NumOps
@@ -271,8 +270,7 @@ var ops = [NumOps]struct {
 	Ordered:      {"ordered", 0, 0},
 	Open:         {"open", Variadic, 0},
 	Probe:        {"probe", Variadic, 0},
-	Root:         {"root", 1, 0},
-	Through:      {"through", 1, 0},
+	Restrict:     {"restrict", 1, 0},
 	VaEnd:        {"vaend", 1, 0},
 }
 

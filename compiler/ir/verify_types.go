@@ -60,7 +60,7 @@ var typings = func() (table [NumOps]typing) {
 	set(isPtr, args{isI64}, IntToPtr, Alloca)
 	set(isScalar, args{isPtr}, Load)
 	set(isVoid, args{isPtr, isScalar}, Store)
-	set(isVoid, args{isPtr}, Copy, Zero, StackRestore, VaStart, Expect, Touch, CheckSet, Unspecify, Distinct, VaEnd, Root, Through)
+	set(isVoid, args{isPtr}, Copy, Zero, StackRestore, VaStart, Expect, Touch, CheckSet, Unspecify, Distinct, VaEnd)
 	set(isVoid|isScalar, args{isPtr, isScalar, isScalar}, Call)
 	set(isVoid|isScalar, args{isPtr}, VaArg)
 	set(isVoid, args{isScalar}, Jump, Return, Unreachable, Trap, Declare, Leave, Unordered, Operand, Ordered, Probe)
@@ -68,7 +68,7 @@ var typings = func() (table [NumOps]typing) {
 	set(isVoid, args{isInt}, Switch)
 	set(isVoid, args{isI64}, CheckSize, SameSize, PassSize, TakeSize)
 	set(isI64, args{isI64}, Element)
-	set(isPtr, args{isPtr}, Retype)
+	set(isPtr, args{isPtr}, Retype, Restrict)
 	set(isInt, args{isPtr}, LoadBits)
 	set(isVoid, args{isPtr, isInt}, StoreBits)
 	return table

@@ -79,7 +79,7 @@ func (f *function) initialise(slot *ir.Slot, s *syntax.Symbol) {
 		}
 		f.pos = pos
 		p.address = f.offset(f.slotAddress(slot), entry.Offset)
-		f.store(p, v)
+		f.store(p, f.restricted(p.address, v))
 		f.nextOperand(&group)
 	}
 	f.endGroup(&group)

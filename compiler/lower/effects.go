@@ -93,7 +93,6 @@ func (f *function) access(p place, write bool) {
 	if f.effects = f.effects.with(done); !p.automatic {
 		f.outward = f.outward.with(done)
 	}
-	f.route(p, write)
 }
 
 // called records a call of a function, which is nil if it is not known.

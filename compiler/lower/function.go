@@ -29,7 +29,6 @@ type function struct {
 	leaves      []*ir.Value // for the entry block
 
 	ordering
-	roots      []*syntax.Symbol
 	enumValued map[syntax.Expr]bool
 }
 
@@ -46,7 +45,6 @@ func (u *unit) function(s *syntax.Symbol, symbol *ir.Symbol) {
 	f.result, f.fn.Inlining = t.Elem, inlining(s)
 	f.labels = make([]target, len(def.Labels))
 	f.parameters(def, t.Signature.Params)
-	f.findRoots(def)
 	for _, item := range def.Body.Items {
 		f.statement(item)
 	}
@@ -103,7 +101,8 @@ func (f *function) parameters(def *syntax.FuncDef, passedAs []*types.Type) {
 		if !param.Type.IsRecord() {
 			v = f.convert(f.extend(v, passedAs[i]), passedAs[i], param.Type)
 		}
-		f.store(place{address: f.slotAddress(slot), t: param.Type, flags: ir.Initial}, v)
+		address := f.slotAddress(slot)
+		f.store(place{address: address, t: param.Type, flags: ir.Initial}, f.restricted(address, v))
 	}
 	f.variableSizes(def.VLAs)
 	f.takeRows(def.Params)

@@ -140,6 +140,8 @@ func (f *function) assign(e *syntax.Assign) *ir.Value {
 			f.noteOperands(e.Op, e.X, e.Y, old, v)
 		}
 		v = f.update(p, old, e.Op, e.Computed, v, e.Y.Info().As)
+	} else {
+		v = f.restricted(p.address, v)
 	}
 	return f.finishAssignment(assignment, p, v)
 }

@@ -14,10 +14,9 @@ type place struct {
 	window    window       // of a bit-field
 	flags     ir.Flags
 	footprint footprint
-	automatic bool           // it is known to belong to this call
-	packed    bool           // it may be less aligned than its type
-	tails     *tail          // checked only
-	root      *syntax.Symbol // in a function with restrict parameters
+	automatic bool  // it is known to belong to this call
+	packed    bool  // it may be less aligned than its type
+	tails     *tail // checked only
 }
 
 // A tail is the rest of a union that a place lies in. A store leaves it unspecified.
@@ -56,9 +55,6 @@ func (f *function) place(e syntax.Expr) place {
 	}
 	if p.t = e.Info().Type; f.Checked {
 		p.footprint = footprintOf(e)
-	}
-	if f.roots != nil {
-		p.root = rootOf(e)
 	}
 	return p
 }
@@ -177,6 +173,7 @@ func (f *function) load(p place) *ir.Value {
 	case p.field != nil:
 		return f.loadBits(p)
 	}
+	f.noteRestrict(p)
 	mem := ir.MemOf(f.model, p.t)
 	v := f.emit(ir.Load, mem.Type(), p.address)
 	v.Mem, v.Class, v.Flags = mem, ir.ClassOf(p.t), f.accessFlags(p)

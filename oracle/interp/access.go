@@ -11,16 +11,16 @@ import (
 
 const everyByte = 0x01010101_01010101
 
-// readable reports whether the bytes that a load takes are written, untainted and of its own class.
+// readable reports whether the bytes that a load takes are written, of its own class, and need no other care.
 func (o *object) readable(in *instruction, offset int64) bool {
 	const compared = everyByte * uint64(kindMask|volatileByte)
-	return o.taints == nil && (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&sizeMasks[in.size&15] == 0
+	return o.taints == nil && !o.restricted && (^word(o.defined, offset)|(word(o.classes, offset)^everyByte*uint64(in.class))&compared)&sizeMasks[in.size&15] == 0
 }
 
-// writable reports whether the bytes that a store replaces are untainted and of its own class.
+// writable reports whether the bytes that a store replaces are of its own class, and need no other care.
 func (o *object) writable(in *instruction, offset int64) bool {
 	const compared = everyByte * uint64(^dynamicByte)
-	return o.taints == nil && (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[in.size&15] == 0
+	return o.taints == nil && !o.restricted && (word(o.classes, offset)^everyByte*uint64(in.class))&compared&sizeMasks[in.size&15] == 0
 }
 
 // load reads a scalar of at most 8 bytes, and returns it zero-extended.
@@ -65,11 +65,12 @@ func (m *machine) storeLong(in *instruction, pointer uint64, bits softfloat.Bits
 
 // checkLoad does all that a load needs but reading the bytes.
 func (m *machine) checkLoad(in *instruction, pointer uint64, size int64) (*object, int64) {
-	o, offset := m.bytesAt(pointer, size, "read")
+	s := m.spanAt(pointer, size, "read")
+	o, offset := s.object, s.offset
 	if !m.checked {
 		return o, offset
 	}
-	m.watch(o, offset, size, false)
+	m.access(s, false)
 	kind, result := in.class&kindMask, o.taintOf(offset, size)
 	for i := offset; i < offset+size; i++ {
 		if c := o.classes[i]; c&(kindMask|volatileByte) != in.class || o.defined[i] != 0xff {
@@ -164,11 +165,12 @@ func (m *machine) checkGuards(in *instruction, o *object, guards class) {
 
 // checkStore does all that a store needs but writing the bytes.
 func (m *machine) checkStore(in *instruction, pointer uint64, size int64) (*object, int64) {
-	o, offset := m.bytesAt(pointer, size, "write")
+	s := m.spanAt(pointer, size, "write")
+	o, offset := s.object, s.offset
 	if !m.checked {
 		return o, offset
 	}
-	m.watch(o, offset, size, true)
+	m.access(s, true)
 	wanted := in.class & kindMask
 	for i := offset; i < offset+size; i++ {
 		c := o.classes[i]
@@ -202,8 +204,10 @@ func fieldBytes(field *ir.BitField) (size int64, mask [16]byte) {
 
 func (m *machine) loadBits(in *instruction, pointer uint64, field *ir.BitField) uint64 {
 	size, mask := fieldBytes(field)
-	o, offset := m.bytesAt(pointer, size, "read")
+	s := m.spanAt(pointer, size, "read")
+	o, offset := s.object, s.offset
 	m.watchBits(o, 8*offset+field.Offset, field.Width, false)
+	m.holdToPromises(s, false, false)
 	result := o.taintOf(offset, size).mixed()
 	for i := range size {
 		c := o.classes[offset+i]
@@ -224,8 +228,10 @@ func (m *machine) loadBits(in *instruction, pointer uint64, field *ir.BitField) 
 
 func (m *machine) storeBits(in *instruction, pointer uint64, field *ir.BitField, bits uint64) {
 	size, mask := fieldBytes(field)
-	o, offset := m.bytesAt(pointer, size, "write")
+	s := m.spanAt(pointer, size, "write")
+	o, offset := s.object, s.offset
 	m.watchBits(o, 8*offset+field.Offset, field.Width, true)
+	m.holdToPromises(s, true, false)
 	var image [16]byte
 	binary.LittleEndian.PutUint64(image[:], bits<<field.Offset)
 	binary.LittleEndian.PutUint64(image[8:], bits>>(64-field.Offset))

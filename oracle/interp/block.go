@@ -2,6 +2,7 @@ package interp
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/diffcc/diffcc/compiler/ir"
 )
@@ -12,16 +13,32 @@ import (
 type span struct {
 	*object
 	offset, length int64
+	based          uint64 // as in the region of the pointer that it came from
 }
 
+func (o *object) span(offset, length int64) span { return span{o, offset, length, 0} }
+
+// spanAt checks that size bytes at a pointer are within its bounds.
 func (m *machine) spanAt(pointer uint64, size int64, action string) span {
-	o, offset := m.bytesAt(pointer, size, action)
-	return span{o, offset, size}
+	r, offset := m.regionOf(pointer), offsetOf(pointer)
+	if r == nil || offset < r.low || size > r.high-offset || size < 0 {
+		r = m.liveRegion(pointer, "dereference")
+		m.undefined(fmt.Sprintf("%s of %d bytes at offset %d of %s", action, size, offset-r.low, r.describe()))
+	}
+	return span{r.object, offset, size, r.based}
+}
+
+// access checks a read or a write against those before it.
+func (m *machine) access(s span, write bool) {
+	m.watch(s.object, s.offset, s.length, write)
+	m.holdToPromises(s, write, true)
 }
 
 func (s span) bytes() []byte { return s.data[s.offset : s.offset+s.length] }
 
-func (s span) part(offset, length int64) span { return span{s.object, s.offset + offset, length} }
+func (s span) part(offset, length int64) span {
+	return span{s.object, s.offset + offset, length, s.based}
+}
 
 func (s span) overlaps(other span) bool {
 	return s.object == other.object && s.offset < other.offset+other.length && other.offset < s.offset+s.length
@@ -42,7 +59,7 @@ func (m *machine) prepareWrite(s span, flags ir.Flags) {
 	if !m.checked {
 		return
 	}
-	m.watch(s.object, s.offset, s.length, true)
+	m.access(s, true)
 	if s.guarded && flags&ir.Initial == 0 {
 		for _, c := range s.classes[s.offset : s.offset+s.length] {
 			if c&constByte != 0 {
@@ -66,7 +83,7 @@ func (m *machine) move(to, from span) {
 		if from.taints != nil {
 			saved.taints = append(saved.taints, from.taints[from.offset:fromEnd]...)
 		}
-		from, fromEnd = span{saved, 0, from.length}, from.length
+		from, fromEnd = saved.span(0, from.length), from.length
 	}
 	copy(to.bytes(), from.bytes())
 	copy(to.defined[to.offset:end], from.defined[from.offset:fromEnd])
@@ -151,7 +168,7 @@ func (m *machine) inspect(s span) []byte {
 	if !m.checked {
 		return s.bytes()
 	}
-	m.watch(s.object, s.offset, s.length, false)
+	m.access(s, false)
 	m.reachOutput(s.taintOf(s.offset, s.length))
 	for i := s.offset; i < s.offset+s.length; i++ {
 		kind := s.classes[i] & kindMask

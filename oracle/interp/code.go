@@ -138,6 +138,10 @@ type slot struct {
 	spare      []*object
 }
 
+func (s *slot) restricted() bool {
+	return s.Source.Type != nil && s.Source.Type.Qual&types.Restrict != 0
+}
+
 type callSite struct {
 	args     []register
 	result   register  // holds the address for an aggregate result

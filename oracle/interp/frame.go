@@ -18,11 +18,11 @@ type frame struct {
 	calledBack bool   // the library made the call, and takes the result
 	tainted    bool   // its registers have taints, and instructions pass them on
 
-	passedSizes  []passedSize
-	allocas      []*object
-	arguments    *object // the variable ones
-	landings     []landing
-	restrictions restrictions
+	passedSizes []passedSize
+	allocas     []*object
+	arguments   *object // the variable ones
+	landings    []landing
+	promises    []*promise
 }
 
 type stack struct {
@@ -101,8 +101,8 @@ func (m *machine) pop() {
 		f.arguments = nil
 	}
 	f.landings = f.landings[:0]
-	if len(f.restrictions.objects) > 0 {
-		f.restrictions.reset()
+	if len(f.promises) > 0 {
+		m.endPromises(func(*promise) bool { return true })
 	}
 	m.closeGroups(f.firstGroup)
 	m.used -= f.function.footprint()
@@ -147,9 +147,12 @@ func (m *machine) forget(s *slot) {
 	}
 }
 
-func (m *machine) leaveScope(slots []*slot) {
+func (m *machine) leaveScope(scope *ir.Scope) {
+	if len(m.frame.promises) > 0 {
+		m.endPromises(func(p *promise) bool { return scope.First <= p.variable && p.variable < scope.End })
+	}
 	r := m.frame.registers
-	for _, s := range slots {
+	for _, s := range m.frame.function.scopes[scope] {
 		if s.scalar {
 			r[s.flag] = 0
 		} else if r[s.register] != 0 {

@@ -48,16 +48,21 @@ func (m *machine) layoutOf(t *types.Type, size int64) *layout {
 	}
 	m.charge(size) // only to refuse an absurd size before it is allocated
 	m.used -= size
-	l := &layout{t: t, size: size, classes: make([]class, size+slack)}
-	if l.stride = m.model.Sizeof(t.Innermost()); l.stride == 0 || t.IsRecord() && t.Record.Flexible {
-		l.stride = maxObjectSize
-	}
+	l := &layout{t: t, size: size, stride: m.strideOf(t), classes: make([]class, size+slack)}
 	m.paint(l, l.classes[:size], t, 0)
 	if m.layouts == nil {
 		m.layouts = map[*types.Type]*layout{}
 	}
 	m.layouts[t] = l
 	return l
+}
+
+// strideOf returns the distance at which the innermost elements of an object of type t repeat.
+func (m *machine) strideOf(t *types.Type) int64 {
+	if stride := m.model.Sizeof(t.Innermost()); stride > 0 && (!t.IsRecord() || !t.Record.Flexible) {
+		return min(stride, maxObjectSize)
+	}
+	return maxObjectSize
 }
 
 // paint gives classes the layout of t; guards come from the objects around it.

@@ -63,7 +63,7 @@ func (m *machine) eachUnprotected(visit func(slot int, o *object)) {
 // holdsLanding reports whether a byte is in a jmp_buf, which stays good however often setjmp writes it.
 func (f *frame) holdsLanding(o *object, at int64) bool {
 	return slices.ContainsFunc(f.landings, func(l landing) bool {
-		return l.buffer.overlaps(span{o, at, 1})
+		return l.buffer.overlaps(o.span(at, 1))
 	})
 }
 
@@ -84,6 +84,7 @@ func (m *machine) longJump(a []argument) {
 		m.pop()
 	}
 	m.closeGroups(l.groups)
+	m.endPromises(func(p *promise) bool { return int(p.variable) >= len(f.function.params) })
 	m.releaseAllocas(f, l.allocas)
 	// C11 7.13.2.1p3: what has changed since setjmp, and is not volatile, is indeterminate.
 	m.eachUnprotected(func(id int, o *object) {

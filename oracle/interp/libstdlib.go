@@ -125,7 +125,7 @@ func (m *machine) reallocate(a []argument) uint64 {
 	old, pointer := m.heapBlock(a[0].bits, "realloc"), uint64(0)
 	if size != 0 { // glibc returns null for 0
 		o, kept := m.allocateHeap(size, m.model.MaxAlign), min(size, old.size)
-		m.move(span{o, 0, kept}, span{old, 0, kept})
+		m.move(o.span(0, kept), old.span(0, kept))
 		pointer = o.address
 	}
 	m.release(old)
@@ -198,7 +198,7 @@ func (m *machine) sortElements(a []argument) {
 	}
 	array = m.elements(base, int64(len(offsets)), size)
 	m.prepareWrite(array, 0)
-	sorted := span{m.allocate("a sorted array", array.length, 1, nil), 0, array.length}
+	sorted := m.allocate("a sorted array", array.length, 1, nil).span(0, array.length)
 	for i, offset := range offsets {
 		m.move(sorted.part(int64(i)*size, size), array.part(offset, size))
 	}

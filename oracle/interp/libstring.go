@@ -89,7 +89,7 @@ func stringFunctions() map[string]*libraryFunc {
 // the rows of an array, but not out of a member that is an array.
 func (m *machine) rawSpan(pointer uint64, size int64, action string) span {
 	if r := m.regionOf(pointer); r != nil && !r.member {
-		pointer = r.object.address + uint64(offsetOf(pointer))
+		pointer = m.widen(r, offsetOf(pointer))
 	}
 	return m.spanAt(pointer, size, action)
 }
@@ -99,7 +99,7 @@ func (m *machine) copyMemory(a []argument, mayOverlap bool) uint64 {
 	if !mayOverlap && m.checked && from.overlaps(to) {
 		m.undefined("memcpy between overlapping parts of " + to.name)
 	}
-	m.watch(from.object, from.offset, from.length, false)
+	m.access(from, false)
 	m.prepareWrite(to, 0)
 	m.move(to, from)
 	return a[0].bits
@@ -170,7 +170,7 @@ func (m *machine) copyText(to, from uint64, limit int64, skip int) uint64 {
 // writeText fills size bytes with text and then zeros. The text came from the pointer from, if that is not null.
 func (m *machine) writeText(to uint64, size int64, from uint64, text []byte) {
 	target := m.spanAt(to, size, "write")
-	if from != 0 && m.checked && target.overlaps(span{m.resolve(from), offsetOf(from), min(int64(len(text))+1, size)}) {
+	if from != 0 && m.checked && target.overlaps(m.resolve(from).span(offsetOf(from), min(int64(len(text))+1, size))) {
 		m.undefined("copy of a string between overlapping parts of " + target.name)
 	}
 	m.prepareWrite(target, 0)

@@ -31,10 +31,16 @@ const (
 
 // A region is the part of an object that a pointer may reach.
 type region struct {
-	tag       uint64
+	tag uint64
+	extent
+	object *object
+	member bool // it is an array in a struct, which even memcpy may not leave
+}
+
+// An extent tells the regions of one object apart.
+type extent struct {
 	low, high int64
-	object    *object
-	member    bool // it is an array in a struct, which even memcpy may not leave
+	based     uint64 // has the bit of each restrict variable that its pointers were made from
 }
 
 // An object is a piece of storage, or something else that has an address.
@@ -47,21 +53,24 @@ type object struct {
 	align   int64
 	address uint64 // of its first byte, in the region of the whole object
 
-	stride  int64 // the size of an element of t, or of t itself
-	name    string
-	t       *types.Type // its declared type, or the element of one that has a variable length
-	kind    objectKind
-	literal bool
-	guarded bool // some byte is const
-	dynamic bool // some byte is
-	exposed bool // its address was converted to an integer
+	stride     int64 // the size of an element of t, or of t itself
+	name       string
+	t          *types.Type // its declared type, or the element of one that has a variable length
+	kind       objectKind
+	literal    bool
+	guarded    bool // some byte is const
+	dynamic    bool // some byte is
+	exposed    bool // its address was converted to an integer
+	restricted bool // a restrict variable that points to it is alive
 
-	views     []uint64 // the addresses of the starts of its other regions
-	viewIndex map[[2]int64]uint64
-	history   *history
-	born      moment
-	buffer    []byte
-	home      *slot // keeps the object for its next lifetime
+	views        []uint64 // the addresses of the starts of its other regions
+	viewIndex    map[extent]uint64
+	restrictions *restrictions
+	claims       *claims
+	history      *history
+	born         moment
+	buffer       []byte
+	home         *slot // keeps the object for its next lifetime
 
 	function  *function
 	arguments []argument // the variable ones of a call
@@ -84,6 +93,8 @@ type memory struct {
 	used    int64
 	layouts map[*types.Type]*layout
 	narrow  narrowPointers
+
+	sparePromises []*promise
 }
 
 func offsetOf(pointer uint64) int64 { return int64(pointer & offsetMask) }
@@ -121,7 +132,7 @@ func (m *machine) liveRegion(pointer uint64, action string) *region {
 }
 
 // newRegion returns the address of offset zero in a new region.
-func (m *machine) newRegion(o *object, low, high int64) uint64 {
+func (m *machine) newRegion(o *object, within extent) uint64 {
 	var tag uint64
 	if n := len(m.free); n > 0 {
 		tag = m.regions[m.free[n-1]].tag&^deadTag + nextGeneration
@@ -133,7 +144,7 @@ func (m *machine) newRegion(o *object, low, high int64) uint64 {
 		tag = uint64(len(m.regions)) + nextGeneration
 		m.regions = append(m.regions, region{})
 	}
-	m.regions[tag&indexMask] = region{tag: tag, low: low, high: high, object: o}
+	m.regions[tag&indexMask] = region{tag: tag, extent: within, object: o}
 	return tag << offsetBits
 }
 
@@ -168,7 +179,7 @@ func (m *machine) allocate(name string, size, align int64, l *layout) *object {
 		o = new(object)
 	}
 	o.name, o.size, o.align, o.born = name, size, align, m.clock
-	o.address = m.newRegion(o, 0, size)
+	o.address = m.newRegion(o, extent{high: size})
 
 	stride, parts := size+slack, int64(1)
 	shared := l != nil && !l.dynamic && l.size == size
@@ -236,7 +247,7 @@ func (m *machine) revive(o *object) {
 	m.charge(o.size + objectOverhead)
 	o.address += nextGeneration << offsetBits
 	m.regions[o.address>>offsetBits&indexMask].tag = o.address >> offsetBits
-	o.born, o.taints, o.exposed = m.clock, nil, false
+	o.born, o.taints, o.exposed, o.restrictions, o.restricted = m.clock, nil, false, nil, false
 	if clear(o.defined); o.history != nil {
 		clear(o.history.bytes)
 		clear(o.history.bits)
@@ -246,36 +257,41 @@ func (m *machine) revive(o *object) {
 // fewViews is the most regions of one object that are searched one by one.
 const fewViews = 8
 
-// view returns the pointer to offset in the region of o from low to high.
-func (m *machine) view(o *object, offset, low, high int64, member bool) uint64 {
-	if low == 0 && high == o.size {
+// view returns the pointer to offset in a region of o.
+func (m *machine) view(o *object, offset int64, within extent, member bool) uint64 {
+	if within == (extent{high: o.size}) {
 		return o.address + uint64(offset)
 	}
 	if o.viewIndex == nil {
 		for _, view := range o.views {
-			if r := m.regionOf(view); r.low == low && r.high == high {
+			if m.regionOf(view).extent == within {
 				return view + uint64(offset)
 			}
 		}
-	} else if view, ok := o.viewIndex[[2]int64{low, high}]; ok {
+	} else if view, ok := o.viewIndex[within]; ok {
 		return view + uint64(offset)
 	}
-	if len(m.free) == 0 && len(m.regions) > indexMask/2 {
-		return o.address + uint64(offset) // the regions that are left are needed for objects
+	if len(m.free) == 0 && len(m.regions) > indexMask/2 { // the regions that are left are needed for objects
+		o.exposed = o.exposed || within.based != 0
+		return o.address + uint64(offset)
 	}
-	view := m.newRegion(o, low, high)
+	view := m.newRegion(o, within)
 	m.regionOf(view).member = member
 	o.views = append(o.views, view)
 	if len(o.views) > fewViews {
 		if o.viewIndex == nil {
-			o.viewIndex = map[[2]int64]uint64{}
+			o.viewIndex = map[extent]uint64{}
 		}
 		for _, view := range o.views[len(o.viewIndex):] {
-			r := m.regionOf(view)
-			o.viewIndex[[2]int64{r.low, r.high}] = view
+			o.viewIndex[m.regionOf(view).extent] = view
 		}
 	}
 	return view + uint64(offset)
+}
+
+// widen frees a pointer in r to roam the whole object.
+func (m *machine) widen(r *region, offset int64) uint64 {
+	return m.view(r.object, offset, extent{0, r.object.size, r.based}, false)
 }
 
 // inBounds returns the object of a pointer that may reach size bytes, or nil.
@@ -284,16 +300,6 @@ func (m *machine) inBounds(pointer uint64, size int64) *object {
 		return r.object
 	}
 	return nil
-}
-
-// bytesAt checks that size bytes at a pointer are within its bounds.
-func (m *machine) bytesAt(pointer uint64, size int64, action string) (*object, int64) {
-	r, offset := m.regionOf(pointer), offsetOf(pointer)
-	if r == nil || offset < r.low || size > r.high-offset || size < 0 {
-		r = m.liveRegion(pointer, "dereference")
-		m.undefined(fmt.Sprintf("%s of %d bytes at offset %d of %s", action, size, offset-r.low, r.describe()))
-	}
-	return r.object, offset
 }
 
 func (r *region) describe() string {

@@ -10,6 +10,7 @@ import (
 var openMessages = [ir.NumChoices]string{
 	ir.ChoiceWideBitField: "gcc computes with a bit-field wider than int in its own width, and clang in that of its type",
 	ir.ChoiceEnumSign:     "the result depends on whether this enum is signed",
+	ir.ChoiceAliasing:     "restrict is checked only on parameters and local variables whose address is not taken",
 }
 
 // other executes an instruction that has no opcode of its own, by its value's operation.
@@ -63,10 +64,8 @@ func (m *machine) other(in *instruction, r []uint64) {
 		m.closeGroups(len(m.groups) - 1)
 	case ir.Distinct:
 		m.distinct(x, y, v.Aux.(*ir.Spans))
-	case ir.Root:
-		m.addRoot(x, v.Aux.(*ir.Route))
-	case ir.Through:
-		m.accessThrough(x, v.Aux.(*ir.Route))
+	case ir.Restrict:
+		r[in.d] = m.restrict(x, v.Aux.(*ir.Slot).ID)
 	case ir.Open:
 		if len(v.Args) == 0 || x != 0 {
 			m.note(ir.Choice(v.Int), openMessages[v.Int])
@@ -98,8 +97,7 @@ func (m *machine) otherMemory(v *ir.Value, in *instruction, r []uint64) {
 	case ir.Zero:
 		m.set(m.spanAt(x, v.Int, "write"), 0, v.Flags)
 	case ir.Touch:
-		o, offset := m.bytesAt(x, v.Int, "read")
-		m.watch(o, offset, v.Int, false)
+		m.access(m.spanAt(x, v.Int, "read"), false)
 	case ir.CheckSet:
 		if o := m.resolve(x); o.size > 0 && !slices.ContainsFunc(o.defined, func(bits byte) bool { return bits != 0 }) {
 			m.undefined("read of " + o.name + ", which is uninitialised")
@@ -109,7 +107,7 @@ func (m *machine) otherMemory(v *ir.Value, in *instruction, r []uint64) {
 	case ir.Declare:
 		m.forget(&m.frame.function.slots[v.Aux.(*ir.Slot).ID])
 	case ir.Leave:
-		m.leaveScope(m.frame.function.scopes[v.Aux.(*ir.Scope)])
+		m.leaveScope(v.Aux.(*ir.Scope))
 	case ir.CheckSize:
 		if int64(x) <= 0 {
 			m.undefined(fmt.Sprintf("the length of a variable-length array is %d", int64(x)))

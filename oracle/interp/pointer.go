@@ -31,7 +31,7 @@ func (m *machine) narrowTo(pointer uint64, size int64, member bool) uint64 {
 	if offset > high {
 		m.undefined("a member lies outside " + r.describe())
 	}
-	return m.view(r.object, offset, offset, high, member)
+	return m.view(r.object, offset, extent{offset, high, r.based}, member)
 }
 
 // retype converts a pointer to point to a t, and gives it the bounds that suit that type.
@@ -49,13 +49,13 @@ func (m *machine) retype(in *instruction, pointer uint64, t *types.Type) uint64 
 		m.setTaint(in.d, m.newTaint(looseTaint))
 	}
 	if t.IsCharacter() || !t.IsScalar() {
-		return o.address + uint64(offset)
+		return m.widen(r, offset)
 	}
 	// A pointer to a struct, converted, points to its first member and no further.
 	if o.t != nil && o.t.Innermost().IsRecord() && r.high-r.low == o.size {
 		start := m.elementStart(o, offset)
 		if low, high, found := m.locate(o.t, offset-start, t); found && o.t.Innermost().Kind != types.Union {
-			return m.view(o, offset, start+low, min(start+high, o.size), false)
+			return m.view(o, offset, extent{start + low, min(start+high, o.size), r.based}, false)
 		}
 	}
 	return pointer
@@ -79,15 +79,19 @@ func (m *machine) elementStart(o *object, offset int64) int64 {
 
 // An expectation is the type at one dereference, and the last place where it was found.
 type expectation struct {
-	t      *types.Type
-	size   int64
-	within *types.Type
-	offset uint32 // in an element of within
+	t       *types.Type
+	size    int64
+	within  *types.Type
+	offset  uint32 // in an element of within
+	anyHeap bool   // allocated memory needs no check
 }
 
 // holds reports whether a dereference at an offset of o is like one that was right before.
 func (e *expectation) holds(o *object, offset int64) bool {
-	return o.kind == heapObject || o.t != nil && o.t == e.within && uint32(offset)%uint32(o.stride) == e.offset
+	if o.kind == heapObject {
+		return e.anyHeap || o.claims != nil && o.claims.recent.holds(e, uint32(offset))
+	}
+	return o.t != nil && o.t == e.within && uint32(offset)%uint32(o.stride) == e.offset
 }
 
 // expect checks the dereference of a pointer to a struct, a union, a pointer or an array.
@@ -99,6 +103,9 @@ func (m *machine) expect(pointer uint64, e *expectation) {
 	}
 	if offset+e.size > r.high && (o.t != nil || !t.IsRecord() || offset >= r.high) {
 		m.undefined(fmt.Sprintf("there is no %v at offset %d of %s", t, offset-r.low, r.describe()))
+	}
+	if o.kind == heapObject {
+		m.claim(o, offset, e)
 	}
 	if o.t == nil {
 		return
@@ -146,6 +153,9 @@ func (m *machine) pointerDistance(x, y uint64, subtracting bool) int64 {
 	}
 	if subtracting && (a.high <= b.low || b.high <= a.low) && a != b && a.high > a.low && b.high > b.low {
 		m.undefined("subtraction of pointers into two arrays of " + a.object.name)
+	}
+	if subtracting && a.based != b.based && a.object.restricted { // y + (x - y) is based on x
+		a.object.restrictions.blurred = true
 	}
 	return offsetOf(x) - offsetOf(y)
 }

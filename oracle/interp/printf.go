@@ -55,7 +55,7 @@ func (m *machine) formatText(pointer uint64, args []argument) []byte {
 
 func (f *formatter) readText(pointer uint64, limit int64) []byte {
 	text := f.boundedText(pointer, limit)
-	f.libc.formatted = append(f.libc.formatted, span{f.resolve(pointer), offsetOf(pointer), min(int64(len(text))+1, limit)})
+	f.libc.formatted = append(f.libc.formatted, f.resolve(pointer).span(offsetOf(pointer), min(int64(len(text))+1, limit)))
 	return text
 }
 

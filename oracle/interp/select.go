@@ -239,7 +239,7 @@ func (d *decoder) selectLeave(v *ir.Value) {
 	slots, known := d.f.scopes[scope]
 	if !known {
 		for id := scope.First; id < scope.End; id++ {
-			if s := &d.f.slots[id]; !s.scalar || s.flag != zeroRegister {
+			if s := &d.f.slots[id]; !s.scalar || s.flag != zeroRegister || s.restricted() {
 				slots = append(slots, s)
 			}
 		}

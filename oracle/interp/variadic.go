@@ -15,7 +15,7 @@ func (m *machine) captureArguments(args []argument) *object {
 		if shape := arg.passed.Shape; shape != nil {
 			// The caller's own may change before it is taken.
 			copied := m.allocate("an argument", shape.Size, shape.Align, nil)
-			m.move(span{copied, 0, shape.Size}, m.spanAt(arg.bits, shape.Size, "read"))
+			m.move(copied.span(0, shape.Size), m.spanAt(arg.bits, shape.Size, "read"))
 			args[i].bits = copied.address
 		}
 	}

@@ -85,7 +85,7 @@ func (b *build) compile(c *Compiler, options []string, program Program, wanted p
 	if c.IsBuiltin() {
 		return b.builtin(slices.Concat(c.words[1:], options), program, wanted, stem)
 	}
-	source, err := b.sandbox.WriteFile(program.fileName(), program.portableText())
+	source, err := b.sandbox.WriteFile(program.fileName(b.Goal == Run || b.Unit != nil), program.portableText())
 	if err != nil {
 		return file{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/cpp"
@@ -56,11 +57,11 @@ func (p Program) part(number int) Program {
 var byteOrderMark = []byte(source.ByteOrderMark)
 
 // fileName returns the name under which a compiler gets the program. Only an extension that a compiler takes
-// for C or C++ is kept, and only a name that no careless wrapper script trips over.
-func (p Program) fileName() string {
+// for C is kept, or for C++ unless the file is known to be C, and only a name that no careless wrapper script trips over.
+func (p Program) fileName(knownC bool) string {
 	name := filepath.Base(p.Name)
 	extension := filepath.Ext(name)
-	if !slices.Contains([]string{".c", ".i", ".ii", ".cc", ".cpp", ".cxx", ".C"}, extension) {
+	if extension != ".c" && extension != ".i" && (knownC || !slices.Contains([]string{".ii", ".cc", ".cpp", ".cxx", ".C"}, extension)) {
 		return "program.c"
 	}
 	if !plainWord().MatchString(name) {
@@ -69,14 +70,21 @@ func (p Program) fileName() string {
 	return name
 }
 
-// portableText returns a text that means the same in another folder, also to a compiler that knows no byte-order mark.
+// portableText returns a text that means the same in another folder, also to a compiler that knows no
+// byte-order mark and takes no lone CR for the end of a line.
 func (p Program) portableText() []byte {
 	text := bytes.TrimPrefix(p.Text, byteOrderMark)
+	if HasLoneCR(string(text)) {
+		text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	}
 	if bytes.Contains(text, []byte("__FILE__")) {
 		return fmt.Appendf(nil, "#line 1 %s\n%s", strconv.Quote(p.Name), text)
 	}
 	return text
 }
+
+// HasLoneCR reports whether a line of text ends as on old Macs.
+func HasLoneCR(text string) bool { return strings.Count(text, "\r") > strings.Count(text, "\r\n") }
 
 var localInclude = pattern(`include[ \t]*["A-Za-z_]`)
 
