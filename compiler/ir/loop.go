@@ -76,6 +76,9 @@ func (t *DomTree) Loops() *LoopNest {
 func (n *LoopNest) compute(t *DomTree) {
 	n.memory.Reset()
 	n.Loops, n.Order, n.loopOf = n.Loops[:0], t.Order, scratch.Cleared(n.loopOf, len(t.nodes))
+	if !t.cyclic {
+		return
+	}
 	work := n.work[:0]
 	for _, b := range slices.Backward(t.Order) {
 		// No loop found so far can hold b, so its edges are noted once, at the outermost.

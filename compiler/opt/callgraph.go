@@ -82,16 +82,25 @@ func RemoveDeadSymbols(_ *Context, m *ir.Module) {
 			reach(s)
 		}
 	}
+	var doubtful []*ir.Value // addresses whose symbol nothing had reached by the end of their function
 	for i := 0; i < len(work); i++ {
 		eachReference(work[i], reach)
-	}
-	if len(work) == len(m.Symbols) {
-		return
+		if f := work[i].Func; f != nil {
+			for _, b := range f.Blocks {
+				for _, v := range b.Values {
+					if v.Op == ir.SymbolAddr && !live[v.Aux.(*ir.Symbol).ID] {
+						doubtful = append(doubtful, v)
+					}
+				}
+			}
+		}
 	}
 	m.Symbols = slices.DeleteFunc(m.Symbols, func(s *ir.Symbol) bool { return !live[s.ID] })
-	for _, f := range m.Funcs() {
-		for _, b := range f.Blocks {
-			b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.SymbolAddr && !live[v.Aux.(*ir.Symbol).ID] })
+	dead := func(v *ir.Value) bool { return v.Op == ir.SymbolAddr && !live[v.Aux.(*ir.Symbol).ID] }
+	var cleaned *ir.Block
+	for _, v := range doubtful {
+		if v.Block != cleaned && dead(v) {
+			cleaned, v.Block.Values = v.Block, slices.DeleteFunc(v.Block.Values, dead)
 		}
 	}
 }
