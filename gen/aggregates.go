@@ -172,7 +172,16 @@ func (g *generator) bigObject() {
 	}
 	original := g.temporary(t, initialiser{g: g}.braced(t))
 	g.line("%s = %s;", nearEnd(original), g.atom(elem))
-	copied := g.temporary(t, original)
+	var copied string
+	if size := "sizeof " + original; g.has(Library) && g.chance(35) {
+		copied = g.fresh("t")
+		g.line("%s;", t.declare(copied))
+		g.line("%s;", g.libraryCall("memset", "&"+copied, pick(g.Choices, "0", "1"), size))
+		g.line("%s;", g.libraryCall("memcpy", "&"+copied, "&"+original, size+" - "+strconv.Itoa(g.below(3)*elem.bits/8)))
+		g.observeSign(g.libraryCall("memcmp", "&"+copied, "&"+original, pick(g.Choices, size, strconv.Itoa(g.between(9, 80)))))
+	} else {
+		copied = g.temporary(t, original)
+	}
 	g.line("%s = %s;", nearEnd(copied), g.atom(elem))
 	for _, name := range []string{original, copied} {
 		g.observe(elem, nearEnd(name))

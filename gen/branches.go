@@ -10,6 +10,7 @@ func branchRules() []rule {
 		{name: "if", weight: 40, nests: true, write: (*generator).ifElse},
 		{name: "correlated ifs", weight: 10, nests: true, write: (*generator).correlatedIfs},
 		{name: "alike arms", weight: 10, write: (*generator).alikeArms},
+		{name: "twin objects", weight: 5, needs: Globals, impure: true, write: (*generator).twinObjects},
 		{name: "if chain", weight: 7, write: (*generator).ifChain},
 		{name: "leave", weight: 10, write: (*generator).leave},
 		{name: "switch", weight: 14, needs: Switch, nests: true, write: (*generator).switchStatement},
@@ -77,6 +78,25 @@ func (g *generator) alikeArms() {
 	g.line("}")
 }
 
+// twinObjects loads or stores a different object in each arm, which a compiler may make one access through a
+// chosen address. Nothing else takes their addresses.
+func (g *generator) twinObjects() {
+	t := g.likelyScalar()
+	first, second := g.fresh("g"), g.fresh("g")
+	g.global("%s%s, %s;", g.sometimes(75, Base, "static "), t.declare(first), second)
+	g.line("%s = %s;", first, g.valueOf(t))
+	x, test := g.temporary(t, g.atom(t)), g.condition(0)
+	if g.chance(50) {
+		g.line("if (%s) %s = %s; else %s = %[3]s;", test, first, x, second)
+	} else {
+		g.line("if (%s) %s = %s; else %[2]s = %[4]s;", test, x, first, second)
+		g.line("%s = %s;", first, g.valueOf(t))
+		g.observe(t, x)
+	}
+	g.observe(t, first)
+	g.observe(t, second)
+}
+
 // cases returns a switch's controlling expression and distinct labels, most of
 // which it takes for some input.
 func (g *generator) cases(count int) (tag string, labels []string) {
@@ -115,11 +135,11 @@ func (g *generator) cases(count int) (tag string, labels []string) {
 }
 
 func (g *generator) switchStatement() {
-	tag, labels := g.cases(g.between(2, 7))
+	tag, labels := g.cases(pick(g.Choices, g.between(2, 7), g.between(0, 7)))
 	for i := range labels {
 		labels[i] = "case " + labels[i]
 	}
-	if g.chance(70) {
+	if len(labels) == 0 || g.chance(70) {
 		labels = slices.Insert(labels, len(labels)-g.below(len(labels)+1), "default")
 	}
 	g.line("switch (%s) {", tag)
@@ -143,23 +163,41 @@ func (g *generator) switchStatement() {
 // switchOfValues only maps labels to values, so it may become a table or a bit test.
 func (g *generator) switchOfValues() {
 	t := g.likelyScalar()
-	tag, labels := g.cases(g.between(3, 9))
 	name := g.temporary(t, g.constant(t))
+	g.mapLabels(t, name+" = %s; break;")
+	g.deliver(t, name)
+}
+
+// returningSwitch calls a function that is little but such a switch.
+func (g *generator) returningSwitch() {
+	t := g.likelyScalar()
+	g.call(g.defineHelper(helper{pure: true, result: t, params: []*ctype{g.likelyInteger()}}, func([]*variable) { g.mapLabels(t, "return %s;") }))
+}
+
+// mapLabels writes a switch each of whose arms is the format, with a constant of type t.
+func (g *generator) mapLabels(t *ctype, arm string) {
+	count := g.between(3, 9)
+	if g.budget > 100 && g.chance(6) {
+		count = g.between(10, 40)
+	}
+	tag, labels := g.cases(count)
 	results := []string{g.constant(t), g.constant(t)}
 	linear, few := t.class == integer && g.has(Integers) && g.chance(20), g.chance(30)
 	g.line("switch (%s) {", tag)
 	for _, label := range labels {
 		switch {
 		case linear:
-			g.line("case %s: %s = %s * 3u + 1; break;", label, name, g.cast(g.types.unsigned, label))
+			g.line("case %s: "+arm, label, g.cast(g.types.unsigned, label)+" * 3u + 1")
 		case few:
-			g.line("case %s: %s = %s; break;", label, name, pick(g.Choices, results...))
+			g.line("case %s: "+arm, label, pick(g.Choices, results...))
 		default:
-			g.line("case %s: %s = %s; break;", label, name, g.constant(t))
+			g.line("case %s: "+arm, label, g.constant(t))
 		}
 	}
+	if g.chance(35) {
+		g.line("default: "+arm, g.constant(t))
+	}
 	g.line("}")
-	g.deliver(t, name)
 }
 
 // ifChain is a switch written with ifs.

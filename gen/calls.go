@@ -1,9 +1,6 @@
 package gen
 
-import (
-	"slices"
-	"strconv"
-)
+import "slices"
 
 // helper is a function that units call.
 type helper struct {
@@ -30,7 +27,9 @@ func callRules() []rule {
 		{name: "array parameter", weight: 5, needs: Pointers | Arrays, runs: 20, write: (*generator).arrayParameter},
 		{name: "result's member", weight: 4, needs: Structs, runs: 8, write: (*generator).memberOfResult},
 		{name: "failure path", weight: 5, needs: Library | idiomFeatures, write: (*generator).failurePath},
-		{name: "recursion", weight: 9, runs: 30, write: (*generator).recursion},
+		{name: "forwarding call", weight: 8, runs: 20, write: (*generator).forwardingCall},
+		{name: "switch that returns", weight: 4, needs: Switch, runs: 4, write: (*generator).returningSwitch},
+		{name: "recursion", weight: 12, runs: 30, write: (*generator).recursion},
 	}
 }
 
@@ -64,10 +63,7 @@ func (g *generator) newSignature(pure bool) helper {
 // defineHelper writes a function with h's signature, whose result depends on all that body observes.
 func (g *generator) defineHelper(h helper, body func(params []*variable)) *helper {
 	h.name = g.fresh("sub")
-	params := make([]*variable, len(h.params))
-	for i, t := range h.params {
-		params[i] = &variable{name: "p" + strconv.Itoa(i), t: t, seen: true}
-	}
+	params := parameters(h.params)
 	storage := g.sometimes(65, Base, g.static()+g.sometimes(25, Specifiers, "inline "))
 	if g.split {
 		storage = ""
@@ -252,51 +248,4 @@ func (g *generator) indirectCall() {
 		g.line("if (%s) %s = %s;", g.condition(0), name, second.name)
 	}
 	g.keepResult(first.result, callee+g.arguments(first))
-}
-
-// lastWord returns what a unit returns: h, or a tail call that takes it.
-func (g *generator) lastWord() string {
-	if !g.has(FunctionPointers|Globals) || g.suite.lanes > 0 || !g.chance(4) {
-		return "h"
-	}
-	h := g.defineHelper(helper{pure: true, result: g.types.hash, params: []*ctype{g.types.hash, g.anyScalar()}}, g.observeParams)
-	name := g.fresh("next")
-	g.global("%s = %s;", h.pointer(name), h.name)
-	return name + "(h, " + g.valueOf(h.params[1]) + ")"
-}
-
-// recursion calls a function that calls itself, or a twin, to a bounded depth:
-// in tail position, under an operator, or twice.
-func (g *generator) recursion() {
-	t := g.likelyScalar()
-	names := []string{g.fresh("rec")}
-	if g.chance(25) {
-		names = append(names, g.fresh("rec"))
-	}
-	const maxLevels = 4
-	params := []*variable{{name: "depth", t: g.types.int, fixed: true, limit: maxLevels}, {name: "x", t: t}, {name: "y", t: t}}
-	head := func(name string) string { return g.static() + t.declare(name) + "(" + parameterList(params) + ")" }
-	if len(names) > 1 {
-		g.global("%s;", head(names[1]))
-	}
-	for i, name := range names {
-		g.fn.cost += maxLevels * g.fn.repeat * g.define(func() {
-			g.fn.pure, g.fn.variables, g.fn.level = true, params, 2
-			again := func() string {
-				return names[(i+1)%len(names)] + "(depth - 1, " + g.expression(t, 1) + ", " + pick(g.Choices, "x", "y") + ")"
-			}
-			g.line("%s {", head(name))
-			g.line("if (depth == 0) return %s;", g.expression(t, g.below(2)))
-			switch op := pick(g.Choices, "+", "*", "-"); g.below(4) {
-			case 0, 1:
-				g.line("return %s;", binary(again(), op, g.atom(t)))
-			case 2:
-				g.line("return %s;", again())
-			default:
-				g.line("return %s;", binary(again(), "+", again()))
-			}
-			g.line("}")
-		}).cost
-	}
-	g.keepResult(t, names[0]+"("+g.selector(maxLevels)+", "+g.valueOf(t)+", "+g.valueOf(t)+")")
 }

@@ -118,8 +118,17 @@ func (g *generator) addressConstant() {
 			"&"+name+"["+strconv.Itoa(t.length)+"] - "+strconv.Itoa(index+1))
 	})
 	pointers := g.fresh("table")
-	g.line("static %s = {%s};", target.declare(g.sometimes(50, Qualifiers, "const ")+pointers+"[2]"), addresses)
-	g.line("%s;", g.anyUpdate(g.leaf(&variable{name: "(*" + pointers + "[" + g.selector(2) + "])", t: t.elem})))
+	if constant := g.sometimes(60, Qualifiers, "const "); g.has(Structs) && g.chance(40) {
+		number := g.anyScalar()
+		g.line("static %sstruct { %s; %s; %s; } %s = {%s, {%s}, %[6]s};", constant,
+			number.declare("before"), target.declare("to[2]"), number.declare("after"), pointers, g.constant(number), addresses)
+		g.observe(number, pointers+pick(g.Choices, ".before", ".after"))
+		pointers += ".to"
+	} else {
+		g.line("static %s = {%s};", target.declare(constant+pointers+"[2]"), addresses)
+	}
+	index := pick(g.Choices, g.selector(2), strconv.Itoa(g.below(2)))
+	g.line("%s;", g.anyUpdate(g.leaf(&variable{name: "(*" + pointers + "[" + index + "])", t: t.elem})))
 	g.declare(&variable{name: name, t: t})
 }
 

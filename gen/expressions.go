@@ -185,7 +185,16 @@ func (g *generator) shiftCount(t *ctype, percent int) string {
 	if !g.chance(percent) {
 		return strconv.Itoa(g.shiftAmount(t.bits))
 	}
-	return g.selector(max(t.bits, 8))
+	return g.variableCount(t)
+}
+
+// variableCount returns a count that depends on the inputs. Its mask may lack some of the bits that a processor looks at.
+func (g *generator) variableCount(t *ctype) string {
+	limit := max(t.bits, 8)
+	if g.has(idiomFeatures) && g.chance(12) {
+		return binary(g.atom(g.types.int), "&", strconv.Itoa(g.between(1, limit-1)))
+	}
+	return g.selector(limit)
 }
 
 func (g *generator) negation(t *ctype, depth int) string {

@@ -192,7 +192,7 @@ func featureNamed(name string) (Features, bool) {
 	return 0, false
 }
 
-// MarshalText writes the set as String does.
+// MarshalText writes the set as String does. A fleet sends it so, since names outlast the numbers of bits.
 func (f Features) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
 
 // UnmarshalText reads the set as ParseFeatures does.

@@ -83,7 +83,7 @@ func (in *instance) fill(name string) term {
 		if !g.fn.lanes && g.chance(6) {
 			return term{text: g.disguise(g.types.int, strconv.Itoa(pick(g.Choices, 0, g.shiftAmount(t.bits)))), t: g.types.int}
 		}
-		return in.keep(term{text: g.selector(max(t.bits, 8)), t: g.types.int})
+		return in.keep(term{text: g.variableCount(t), t: g.types.int})
 	case "k": // a constant that only a later pass sees
 		return term{text: g.disguise(t, g.constant(t)), t: t}
 	}
@@ -144,6 +144,9 @@ func (in *instance) fill(name string) term {
 // variable draws an operand that differs from the instance's others.
 func (in *instance) variable(typeName string) term {
 	g, t := in.g, in.typeNamed(typeName)
+	if in.late {
+		return term{text: g.disguise(t, g.constant(t)), t: t}
+	}
 	if first, drawn := in.holes["a"]; drawn && first.t == t && !g.fn.lanes && g.chance(3) {
 		return term{text: g.disguise(t, first.text), t: t}
 	}

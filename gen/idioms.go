@@ -27,6 +27,8 @@ type instance struct {
 	spill int
 	// narrow keeps parts in their own type, where C would promote them.
 	narrow bool
+	// late makes every operand a constant that only a later pass sees, which must then fold what earlier ones made.
+	late bool
 
 	holes     map[string]term
 	operators map[string]string
@@ -44,7 +46,7 @@ type term struct {
 func (g *generator) instantiate(idiom string, t *ctype, depth int, first string) string {
 	in := instance{
 		g: g, rest: idiom, t: t, depth: depth,
-		spill: pick(g.Choices, 0, 100, 100, 100, 50), narrow: g.chance(60),
+		spill: pick(g.Choices, 0, 100, 100, 100, 50), narrow: g.chance(60), late: !g.fn.lanes && g.chance(2),
 		holes: map[string]term{}, operators: map[string]string{}, others: map[string]*ctype{},
 	}
 	if first != "" {

@@ -105,6 +105,7 @@ var testIdioms = [...]string{
 	"(ONE << n) CMP P", "(K SHIFT n) EQ K2", "(P SHIFT n) EQ P2", "(P << n) EQ 0", "(a SHIFT I) CMP K", "(a SHIFT I) EQ 0", "((a SHIFT I) & K) EQ K2",
 	"((a SHIFT I) & LOW) EQ Z", "(a >> TOP) EQ 0", "(s >> I) ORD 0", "(a >> I) EQ (b >> I)", "(a << I) EQ (b << I)", "(s ^ r) ORD 0", "(s BIT r) < 0",
 	"((T)x & P) EQ 0", "((a >> 8) & 255) EQ Z", "((u << I) | (u >> (W - I))) EQ K", "((u << n) | (u >> (W - n))) EQ 0", "(a ^ SIGN) ORD (b ^ SIGN)",
+	"(a & (K << n)) EQ 0", "(a & (b << n)) EQ 0", "(a & (ONE << (b & Z))) EQ 0", "((a ANY b) & c) CMP 0", "((a ANY b) & K) CMP 0", "((a SHIFT n) & b) EQ 0",
 
 	// Pairs of conditions.
 	"(a CMP b) BOTH (a CMP2 b)", "(a CMP b) BOTH (b CMP2 a)", "(a CMP K) BOTH (a CMP2 K2)", "(a CMP K) BOTH (a CMP2 K)", "(a CMP b) ^ (a CMP2 b)",

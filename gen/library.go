@@ -13,6 +13,7 @@ func libraryRules() []rule {
 		{name: "block functions", weight: 25, needs: Library, runs: 8, write: (*generator).blockFunctions},
 		{name: "copy of a value", weight: 10, needs: Library, write: (*generator).copyValue},
 		{name: "string functions", weight: 30, needs: Library, runs: 16, write: (*generator).stringFunctions},
+		{name: "static text", weight: 6, needs: Library | Globals, impure: true, write: (*generator).staticText},
 		{name: "abs", weight: 8, needs: Library, write: (*generator).absolute},
 		{name: "heap", weight: 7, needs: Library, runs: 16, write: (*generator).heap},
 	}
@@ -151,10 +152,19 @@ func (g *generator) blockFunctions() {
 	}
 }
 
-// copyValue reinterprets an integer's bytes, or some of them, through memcpy.
+// copyValue reinterprets a number's bytes, or some of them, through memcpy.
 func (g *generator) copyValue() {
 	from, to := g.likelyInteger(), g.anyInteger()
+	if g.has(Float) && g.chance(40) {
+		real := g.types.floats[g.below(2)]
+		if from, to = real, g.types.sized(real.bits, g.chance(50)); g.chance(50) {
+			from, to = to, from
+		}
+	}
 	source, target := g.temporary(from, g.value(from)), g.temporary(to, g.atom(to))
+	if from.class == floating {
+		g.line("if (%s != %[1]s) %[1]s = 1;", source) // a NaN's bits are open
+	}
 	size := min(from.bits, to.bits) / 8
 	offset := strconv.Itoa(g.below(from.bits/8 - size + 1))
 	g.line("%s;", g.libraryCall("memcpy", "&"+target, "(char *)&"+source+" + "+offset, strconv.Itoa(size)))
@@ -204,6 +214,21 @@ func (g *generator) stringFunctions() {
 	}
 	g.observe(g.types.char, buffer+"["+g.selector(shortLoop)+"]")
 	g.observe(g.types.size, g.libraryCall("strlen", buffer))
+}
+
+// staticText measures and compares a static array of characters, whose initialiser tells only if it is const.
+func (g *generator) staticText() {
+	const longest = 6
+	name, constant := g.fresh("text"), g.chance(50)
+	if constant {
+		g.line("static const char %s[%d] = %s;", name, longest+1, g.text(g.between(1, longest)))
+	} else {
+		g.line("static char %s[%d] = %s;", name, longest+1, g.text(longest))
+		g.line("%s[%s] = %s;", name, g.selector(longest), binary(g.condition(0), "*", "'b'"))
+	}
+	from := name + " + " + strconv.Itoa(g.below(longest+1))
+	g.observe(g.types.size, g.libraryCall("strlen", pick(g.Choices, name, from)))
+	g.observeSign(g.libraryCall("strcmp", from, g.text(g.below(3))))
 }
 
 // absolute calls abs or its kin on a value that is not the least of its type.

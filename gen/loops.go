@@ -13,6 +13,7 @@ func loopRules() []rule {
 		{name: "countdown", weight: 12, nests: true, runs: shortLoop, write: (*generator).countdown},
 		{name: "sentinel", weight: 5, needs: Arrays | Pointers | Updates, nests: true, runs: shortLoop, write: (*generator).sentinelLoop},
 		{name: "recurrence", weight: 14, runs: shortLoop, write: (*generator).recurrence},
+		{name: "derived counter", weight: 12, needs: idiomFeatures, runs: shortLoop, write: (*generator).derivedCounter},
 		{name: "rotation", weight: 5, runs: shortLoop, write: (*generator).rotation},
 		{name: "draining loop", weight: 9, needs: idiomFeatures, runs: 64, write: (*generator).drainingLoop},
 		{name: "invariant branch", weight: 7, nests: true, runs: shortLoop, write: (*generator).splittableLoop},
@@ -183,6 +184,32 @@ func (g *generator) recurrence() {
 		}
 	})
 	g.deliver(t, v.text)
+}
+
+// derivedCounter scales, offsets and converts a loop's counter. Sums start just below where their type wraps, so a
+// compiler that makes a counter of the result must keep each conversion in its place.
+func (g *generator) derivedCounter() {
+	t := g.types.sized(pick(g.Choices, 32, 32, 32, 16, 8), false)
+	edge := pick(g.Choices, t.greatest()/2, t.greatest())
+	start := g.temporary(t, binary(g.literal(t, edge), "-", g.cast(t, g.selector(4))))
+	elements := ""
+	if g.has(Arrays|Pointers) && edge == t.greatest() && g.chance(50) {
+		elem := g.likelyInteger()
+		elements = g.temporary(pointerTo(elem), g.localAggregate(arrayOf(elem, 12), true).name+" + 4")
+	}
+	g.count(g.trips(), shortLoop, func(i string) {
+		x := g.cast(g.types.sized(t.bits, elements != "" || g.chance(60)), binary(start, "+", i))
+		if elements != "" { // x is from -4 to 6
+			g.observe(g.types.hash, elements+"["+x+"]")
+			return
+		}
+		for range g.between(1, 3) {
+			wide := pick(g.Choices, g.types.sized(64, true), g.anyInteger())
+			op := pick(g.Choices, "*", "*", "+", "-")
+			x = binary(g.cast(wide, x), op, pick(g.Choices, strconv.Itoa(g.between(3, 99)), g.constant(wide), start))
+		}
+		g.observe(g.types.hash, x)
+	})
 }
 
 // rotation passes values round a ring of variables, which leaves SSA form only

@@ -95,9 +95,9 @@ func (g *generator) failurePath() {
 	if g.chance(60) {
 		call = g.libraryCall("exit", "1")
 	}
-	if g.has(Specifiers) && g.chance(40) {
+	if g.chance(50) {
 		name := g.fresh("fail")
-		g.global("%s_Noreturn void %s(void) { %s; }", g.static(), name, call)
+		g.global("%s%svoid %s(void) { %s; }", g.static(), g.sometimes(50, Specifiers, "_Noreturn "), name, call)
 		call = name + "()"
 	}
 	g.line("if (%s < 0 || %[1]s >= %d) %s;", v.name, v.limit, call)

@@ -12,6 +12,7 @@ func pointerRules() []rule {
 		{name: "aliases", weight: 10, needs: Pointers, write: (*generator).aliases},
 		{name: "object's bytes", weight: 4, needs: Pointers | Integers, write: (*generator).objectBytes},
 		{name: "walk", weight: 8, needs: Pointers | Arrays, nests: true, runs: shortLoop, write: (*generator).walk},
+		{name: "stream", weight: 5, needs: Pointers | Arrays, runs: 4, write: (*generator).stream},
 		{name: "pointer arithmetic", weight: 6, needs: Pointers | Arrays | Integers, write: (*generator).pointerArithmetic},
 		{name: "round trip", weight: 2, needs: Pointers | Integers, write: (*generator).roundTrip},
 		{name: "null", weight: 3, needs: Pointers | Logic, write: (*generator).nullPointer},
@@ -20,6 +21,7 @@ func pointerRules() []rule {
 		{name: "vla", weight: 7, needs: VLA, runs: 40, write: func(g *generator) { g.braces(g.variableArray) }},
 		{name: "aligned object", weight: 3, needs: Alignment | Pointers | Qualifiers, write: (*generator).alignedObject},
 		{name: "volatile", weight: 3, needs: Qualifiers, write: (*generator).volatileObject},
+		{name: "deep expression", weight: 4, runs: 8, write: (*generator).deepExpression},
 		{name: "many live values", weight: 3, nests: true, runs: 40, write: (*generator).manyLiveValues},
 	}
 }
@@ -89,7 +91,10 @@ func (g *generator) objectBytes() {
 	if t == g.types.sized(t.bits, t.signed) && g.chance(30) {
 		view, index = g.types.sized(t.bits, !t.signed), "0"
 	}
-	through := g.temporary(pointerTo(view), g.cast(pointerTo(view), "&"+object.text))
+	through := g.cast(pointerTo(view), "&"+object.text)
+	if g.chance(60) {
+		through = g.temporary(pointerTo(view), through)
+	}
 	part := place{through + "[" + index + "]", view}
 	g.line("%s = %s;", object.text, g.valueOf(t))
 	g.line("%s;", g.anyUpdate(part))
@@ -135,6 +140,27 @@ func (g *generator) walk() {
 		g.line("%s;", step)
 	}
 	g.line("}")
+}
+
+// stream advances a cursor, and then still uses what it pointed to before.
+func (g *generator) stream() {
+	v := g.fullArray()
+	t := pointerTo(v.t.elem)
+	cursor := g.temporary(t, v.name)
+	g.count(g.temporary(g.types.int, g.selector(4)), 3, func(string) {
+		old := g.temporary(t, cursor)
+		near := func() place { return g.leaf(&variable{name: old + "[" + strconv.Itoa(g.below(3)) + "]", t: t.elem}) }
+		g.line("%s;", g.update(cursor, "+", strconv.Itoa(g.between(1, 2))))
+		read := near()
+		g.line("if (%s) {", pick(g.Choices, g.condition(0), binary(read.text, ">", g.constant(read.t))))
+		g.line("%s;", g.anyUpdate(near()))
+		g.observe(read.t, read.text)
+		if g.chance(25) {
+			g.observe(g.types.int, binary(old, "-", v.name))
+		}
+		g.line("}")
+	})
+	g.observe(g.types.int, binary(cursor, "-", v.name))
 }
 
 // pointerArithmetic offsets, subtracts and compares pointers into one array.
@@ -282,4 +308,20 @@ func (g *generator) manyLiveValues() {
 	for _, v := range live {
 		g.observe(v.t, v.name)
 	}
+}
+
+// deepExpression has more operands waiting at once than there are registers, or places on the x87 stack.
+func (g *generator) deepExpression() {
+	t := g.likelyScalar()
+	if g.has(Float) && g.chance(40) {
+		t = pick(g.Choices, g.anyFloat(), g.types.floats[len(g.types.floats)-1])
+	}
+	x := g.atom(t)
+	for range g.between(6, 18) {
+		x = binary(binary(g.atom(t), pick(g.Choices, "+", "-"), g.constant(t)), pick(g.Choices, "-", "+"), x)
+	}
+	if g.chance(40) {
+		t, x = g.types.int, binary(g.arithmetic(t, 1), "<", x)
+	}
+	g.deliver(t, x)
 }

@@ -36,7 +36,7 @@ func statementRules() [families][]rule {
 	return [families][]rule{
 		values:   valueRules(),
 		branches: branchRules(),
-		loops:    loopRules(),
+		loops:    slices.Concat(loopRules(), hazardRules()),
 		calls:    callRules(),
 		memory:   slices.Concat(aggregateRules(), pointerRules()),
 		vectors:  vectorRules(),

@@ -75,9 +75,15 @@ func (g *generator) newSuite() (*suite, suiteKind) {
 	return s, kind
 }
 
-// writeSuite writes a few units and their driver.
+// writeSuite writes a few units and their driver. The last suite may end the program itself.
 func (g *generator) writeSuite() {
-	s, kind := g.newSuite()
+	g.writeUnits(g.newSuite())
+	if g.budget <= 0 && g.has(Library) && !g.split && g.chance(30) {
+		g.writeFinale()
+	}
+}
+
+func (g *generator) writeUnits(s *suite, kind suiteKind) {
 	// A direct call lets the compiler inline the unit into its driver.
 	s.transparent = g.chance(12)
 	direct := s.transparent || !g.has(FunctionPointers)
