@@ -76,7 +76,7 @@ func TestCampaignCatchesFaultyPasses(t *testing.T) {
 		blame  string
 	}{
 		{"wrong fold", wrongFold, oracle.WrongCode, "pass simplify.1, function "},
-		{"lost phi copy", lostPhiCopy, oracle.Crash, "pass regalloc, function "},
+		{"lost phi copy", lostPhiCopy, oracle.Crash, "pass eliminate-phis, function "},
 		{"clobbered rdx", clobberedRDX, oracle.Crash, "pass regalloc, function "},
 	} {
 		t.Run(fault.name, func(t *testing.T) {

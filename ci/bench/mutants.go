@@ -23,7 +23,7 @@ func mutantsCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.Uint64Var(&options.Seed, "seed", 1, "the seed `N` that draws the sites")
 	flags.IntVar(&options.Mutants, "mutants", 200, "go on until `N` mutants have changed the code")
-	flags.StringVar(&options.Files, "files", "", "draw sites only from the files that match `REGEXP`, like 'opt/(licm|gvn)'")
+	flags.StringVar(&options.Sites, "sites", "", "draw only sites whose description matches `REGEXP`, like 'opt/licm.*lost check'")
 	flags.IntSliceVar(&options.Only, "only", nil, "try only the mutants with these `NUMBERS`")
 	flags.Uint64Var(&options.FirstProgram, "first-program", 1, "the seed `N` of each campaign")
 	flags.Int64Var(&options.Programs, "programs", 200, "give each mutant a campaign of `N` programs")

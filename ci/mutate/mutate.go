@@ -28,7 +28,7 @@ func Packages() []string {
 // Options describe a run.
 type Options struct {
 	Seed         uint64 // draws the sites
-	Files        string // if not empty, draw only from the files whose PACKAGE/NAME.go matches this regular expression
+	Sites        string // a regular expression; only sites whose description it matches are drawn
 	Mutants      int    // the run ends when so many have changed the code
 	Only         []int  // if not empty, the numbers of the only mutants to try
 	FirstProgram uint64 // the seed of each campaign
@@ -80,7 +80,7 @@ func Run(ctx context.Context, dir string, options Options, report func(Result)) 
 	if options.Mutants < 1 || options.Programs < 1 {
 		return errors.New("a run needs at least one mutant and one program")
 	}
-	files, err := regexp.Compile(options.Files)
+	wanted, err := regexp.Compile(options.Sites)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func Run(ctx context.Context, dir string, options Options, report func(Result)) 
 	if err != nil {
 		return err
 	}
-	sites = slices.DeleteFunc(sites, func(s Site) bool { return !files.MatchString(s.File) })
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return !wanted.MatchString(s.String()) })
 	sites = draw(sites, options.Seed, 2*options.Mutants+50) // most change the code
 	r := &run{Options: options, campaigns: map[string]*campaign{}}
 	if r.program, err = plant(ctx, dir, sites, workerSource); err != nil {
