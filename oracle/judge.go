@@ -157,6 +157,10 @@ func (h *hearing) hear(ctx context.Context, suspect Symptom, underTest bool) err
 		if err := h.checkEmptyProgram(ctx, *symptom); err != nil {
 			return err
 		}
+		if reason, err := h.readsAnotherProgram(ctx, *symptom); reason != "" || err != nil {
+			h.excuse(symptom.Setup, reason)
+			return err
+		}
 		if err := h.consultReference(ctx); err != nil || h.doubted {
 			return err
 		}
@@ -208,6 +212,10 @@ func (h *hearing) consultReference(ctx context.Context) error {
 		return err
 	}
 	if err := h.checkEmptyProgram(ctx, *dissent); err != nil {
+		return err
+	}
+	if reason, err := h.readsAnotherProgram(ctx, *dissent); reason != "" || err != nil {
+		h.note("the reference %s differs: %s", reference.Name, reason)
 		return err
 	}
 	if other := h.Toolchain.TieBreaker(ctx); other != nil {

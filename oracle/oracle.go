@@ -1,9 +1,10 @@
 // Package oracle decides what a program must do, and who got it wrong.
 //
 // The checked interpreter says what C requires. A compiler is charged only when the program is defined and
-// depends on nothing that C leaves open, the mismatch repeats, the compiler still builds an empty program, and
-// the reference, if there is one, agrees with the interpreter. When those two differ, an installed compiler of
-// another family breaks the tie; failing that, the symptom is that the oracles disagree.
+// depends on nothing that C leaves open, the mismatch repeats and is not owed to the compiler's own macros, the
+// compiler still builds an empty program, and the reference, if there is one, agrees with the interpreter. When
+// those two differ, an installed compiler of another family breaks the tie; failing that, the symptom is that the
+// oracles disagree.
 //
 // An error from this package means wrong usage, a broken machine or a cancelled context, never a finding.
 package oracle

@@ -139,6 +139,7 @@ const (
 	Ordered   // closes the group
 	Open      // notes the Choice Int, if there is no x or the I32 x is not zero
 	Probe     // counts a visit to probe number Int, and records x, Signed or not, if there is one
+	Vague     // the I32 x, of which C specifies only whether it is zero
 	Restrict  // x, as the value of the restrict variable in Aux.(*Slot)
 	VaEnd     // ends the use of the va_list at x
 
@@ -270,6 +271,7 @@ var ops = [NumOps]struct {
 	Ordered:      {"ordered", 0, 0},
 	Open:         {"open", Variadic, 0},
 	Probe:        {"probe", Variadic, 0},
+	Vague:        {"vague", 1, 0},
 	Restrict:     {"restrict", 1, 0},
 	VaEnd:        {"vaend", 1, 0},
 }

@@ -69,6 +69,7 @@ var typings = func() (table [NumOps]typing) {
 	set(isVoid, args{isI64}, CheckSize, SameSize, PassSize, TakeSize)
 	set(isI64, args{isI64}, Element)
 	set(isPtr, args{isPtr}, Retype, Restrict)
+	set(isI32, args{isI32}, Vague)
 	set(isInt, args{isPtr}, LoadBits)
 	set(isVoid, args{isPtr, isInt}, StoreBits)
 	return table

@@ -34,6 +34,9 @@ func (f *function) builtin(e *syntax.Call) *ir.Value {
 	f.pos = e.At
 	switch b := e.Builtin; {
 	case b == syntax.BuiltinExpect || b == syntax.BuiltinAssumeAligned:
+		if f.Checked && b == syntax.BuiltinAssumeAligned {
+			f.requireAligned(args)
+		}
 		return f.convert(args[0], e.Args[0].Info().As, e.Type)
 	case b == syntax.BuiltinPrefetch:
 		return nil
@@ -48,9 +51,27 @@ func (f *function) builtin(e *syntax.Call) *ir.Value {
 	case b <= syntax.BuiltinMulOverflow:
 		return f.overflowing(e, args)
 	case b <= syntax.BuiltinFpclassify:
-		return f.classify(b, args, e.Args[len(args)-1].Info().As)
+		v := f.classify(b, args, e.Args[len(args)-1].Info().As)
+		if f.Checked && (b == syntax.BuiltinSignbit || b == syntax.BuiltinIsInf || b == syntax.BuiltinIsInfSign) {
+			return f.emit(ir.Vague, ir.I32, v)
+		}
+		return v
 	}
 	return f.compareQuietly(e.Builtin, args[0], args[1], e.Args[0].Info().As)
+}
+
+// requireAligned holds a program to the arguments of __builtin_assume_aligned.
+func (f *function) requireAligned(args []*ir.Value) {
+	address := f.emit(ir.PtrToInt, ir.I64, args[0])
+	if len(args) > 2 && (args[2].Type == ir.I32 || args[2].Type == ir.I64) {
+		address = f.emit(ir.Sub, ir.I64, address, f.resize(args[2], ir.I64))
+	}
+	excess := f.emit(ir.And, ir.I64, address, f.with(ir.Sub, f.resize(args[1], ir.I64), 1))
+	broken, kept := f.fn.NewBlock(), f.fn.NewBlock()
+	f.branch(f.with(ir.Ne, excess, 0), broken, kept)
+	f.start(broken)
+	f.emit(ir.Unreachable, ir.Void)
+	f.start(kept)
 }
 
 func (f *function) variadicBuiltin(e *syntax.Call) {

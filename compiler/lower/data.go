@@ -40,7 +40,7 @@ func variableOf(s *syntax.Symbol) *ir.Variable {
 	if s.Name == "" {
 		return &ir.Variable{Name: "a compound literal", Type: s.Type, InMemory: true, Literal: s.Type.Qualifiers()&types.Const != 0}
 	}
-	return &ir.Variable{Name: "'" + s.Name + "'", Type: s.Type, InMemory: s.AddressTaken}
+	return &ir.Variable{Name: "'" + s.Name + "'", Type: s.Type, InMemory: s.AddressTaken, Literal: s.Name == "__func__"}
 }
 
 // alignment returns that of an object. The x86-64 psABI promises 16 for large

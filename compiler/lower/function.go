@@ -101,6 +101,9 @@ func (f *function) parameters(def *syntax.FuncDef, passedAs []*types.Type) {
 		if !param.Type.IsRecord() {
 			v = f.convert(f.extend(v, passedAs[i]), passedAs[i], param.Type)
 		}
+		if f.Checked && param.LeastLength > 0 && !param.Type.Elem.HasVariableSize() { // p[static N]
+			f.advance(v, param.Type.Elem, syntax.Add, f.integer(ir.I64, param.LeastLength), types.Basic(types.LongLong))
+		}
 		address := f.slotAddress(slot)
 		f.store(place{address: address, t: param.Type, flags: ir.Initial}, f.restricted(address, v))
 	}

@@ -43,6 +43,9 @@ var library = func() map[string]*libraryFunc {
 	return all
 }()
 
+// InLibrary reports whether the interpreter's C library has a function of that name.
+func InLibrary(name string) bool { return library[name] != nil }
+
 // giving describes a function whose result is an integer or a pointer.
 func giving(signature string, run func(m *machine, args []argument) uint64) *libraryFunc {
 	return &libraryFunc{signature, func(m *machine, args []argument) softfloat.Bits { return softfloat.Bits{Lo: run(m, args)} }}

@@ -25,6 +25,7 @@ func stdlibFunctions() map[string]*libraryFunc {
 		"calloc": giving("p:ll", func(m *machine, a []argument) uint64 {
 			high, size := bits.Mul64(uint64(m.size(a[0])), uint64(m.size(a[1])))
 			if high != 0 {
+				m.note(ir.ChoiceLibrary, "an allocation that cannot succeed may be optimised away")
 				return 0
 			}
 			o := m.allocateHeap(int64(size), m.model.MaxAlign)
@@ -123,7 +124,9 @@ func (m *machine) reallocate(a []argument) uint64 {
 		return m.allocateHeap(size, m.model.MaxAlign).address
 	}
 	old, pointer := m.heapBlock(a[0].bits, "realloc"), uint64(0)
-	if size != 0 { // glibc returns null for 0
+	if size == 0 {
+		m.note(ir.ChoiceLibrary, "realloc to no bytes may or may not return null")
+	} else {
 		o, kept := m.allocateHeap(size, m.model.MaxAlign), min(size, old.size)
 		m.move(o.span(0, kept), old.span(0, kept))
 		pointer = o.address
@@ -183,7 +186,12 @@ func (m *machine) sortElements(a []argument) {
 	for i := range offsets {
 		offsets[i] = int64(i) * size
 	}
+	outer := len(m.groups)
+	m.openGroup(0, m.pos()) // which comparisons are made, and when, is unspecified
 	slices.SortStableFunc(offsets, func(x, y int64) int {
+		if !m.jumped {
+			m.nextOperand()
+		}
 		order := compare(base+uint64(x), base+uint64(y))
 		if order == 0 && !m.jumped && array.address == address && !bytes.Equal(array.part(x, size).bytes(), array.part(y, size).bytes()) {
 			m.note(ir.ChoiceLibrary, "qsort may leave elements that compare equal in any order")
@@ -193,7 +201,7 @@ func (m *machine) sortElements(a []argument) {
 	if m.jumped {
 		return
 	}
-	if printed != m.libc.stdout.total {
+	if m.closeGroups(outer); printed != m.libc.stdout.total {
 		m.note(ir.ChoiceLibrary, "which comparisons qsort makes is unspecified, and they print")
 	}
 	array = m.elements(base, int64(len(offsets)), size)

@@ -76,17 +76,8 @@ func (m *machine) run() (result *Result) {
 
 func (m *machine) callMain(symbol *ir.Symbol) int {
 	var args []argument
-	if sig := symbol.Func.Sig; len(sig.Params) > 0 {
-		words := append([]string{"a.out"}, m.options.Args...)
-		size := m.model.PointerSize
-		vector := m.allocateRaw("argv", int64(len(words)+1)*size)
-		for i, word := range words {
-			text := m.allocateRaw("an argument", int64(len(word)+1))
-			copy(text.data, word)
-			m.putPointer(vector, int64(i)*size, text.address)
-		}
-		environment := vector.address + uint64(int64(len(words))*size)
-		args = []argument{{bits: uint64(len(words))}, {bits: vector.address}, {bits: environment}}
+	if len(symbol.Func.Sig.Params) > 0 {
+		args = m.mainArguments(symbol.Pos)
 	}
 	status, _ := m.callBack(m.resolve(m.symbolAddress(symbol)).function, args)
 	if !status.present {
@@ -94,6 +85,22 @@ func (m *machine) callMain(symbol *ir.Symbol) int {
 	}
 	m.reachOutput(status.taint)
 	return int(status.bits)
+}
+
+func (m *machine) mainArguments(pos source.Pos) []argument {
+	words, size := append([]string{"a.out"}, m.options.Args...), m.model.PointerSize
+	vector, environment := m.allocateRaw("argv", int64(len(words)+1)*size), m.allocateRaw("the environment", size)
+	for i, word := range words {
+		text := m.allocateRaw("an argument", int64(len(word)+1))
+		copy(text.data, word)
+		m.putPointer(vector, int64(i)*size, text.address)
+		if i == 0 && m.checked {
+			unknown := m.newTaint(environmentTaint) | taint(pos)
+			text.setTaints(0, text.size, unknown)
+			environment.setTaints(0, size, unknown)
+		}
+	}
+	return []argument{{bits: uint64(len(words))}, {bits: vector.address}, {bits: environment.address}}
 }
 
 // current returns the value that is being executed.

@@ -55,13 +55,14 @@ func (m *machine) tick() moment {
 	return m.clock
 }
 
-func (m *machine) openGroup(v *ir.Value) {
-	now := m.tick()
-	kind, n := ir.GroupKind(v.Int), len(m.groups)
+func (m *machine) openGroup(kind ir.GroupKind, pos source.Pos) {
+	now, n := m.tick(), len(m.groups)
 	assigns := kind&ir.Assigns != 0 || n > m.frame.firstGroup && m.groups[n-1].assigns
-	m.groups = append(m.groups, group{now, now, kind, v.Pos, len(m.direct), assigns})
+	m.groups = append(m.groups, group{now, now, kind, pos, len(m.direct), assigns})
 	m.careful = true
 }
+
+func (m *machine) nextOperand() { m.groups[len(m.groups)-1].operand = m.tick() }
 
 // closeGroups keeps the first count groups.
 func (m *machine) closeGroups(count int) {

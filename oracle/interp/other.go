@@ -57,13 +57,17 @@ func (m *machine) other(in *instruction, r []uint64) {
 		r[in.d] = m.retype(in, x, v.Aux.(*ir.CType).Type)
 
 	case ir.Unordered:
-		m.openGroup(v)
+		m.openGroup(ir.GroupKind(v.Int), v.Pos)
 	case ir.Operand:
-		m.groups[len(m.groups)-1].operand = m.tick()
+		m.nextOperand()
 	case ir.Ordered:
 		m.closeGroups(len(m.groups) - 1)
 	case ir.Distinct:
 		m.distinct(x, y, v.Aux.(*ir.Spans))
+	case ir.Vague:
+		if r[in.d] = x; x != 0 {
+			m.setTaint(in.d, max(m.newTaint(signTaint), m.taintIn(in.d)))
+		}
 	case ir.Restrict:
 		r[in.d] = m.restrict(x, v.Aux.(*ir.Slot).ID)
 	case ir.Open:

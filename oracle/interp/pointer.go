@@ -138,7 +138,7 @@ func (m *machine) pointersEqual(x, y uint64) bool {
 }
 
 func mayAdjoin(o *object, end, start uint64) bool {
-	return o.size > 0 && offsetOf(end) == o.size && offsetOf(start) == 0
+	return o.function == nil && offsetOf(end) == o.size && offsetOf(start) == 0
 }
 
 // pointerDistance subtracts or orders two pointers of a checked module.

@@ -27,6 +27,7 @@ const (
 	// pointerBytesTaint is a part of a pointer, which is good again as a whole.
 	pointerBytesTaint
 	libraryTaint
+	environmentTaint
 	mixedAddressTaint
 	nanTaint
 	paddingTaint
@@ -67,6 +68,8 @@ func (m *machine) reachOutput(t taint) {
 	switch t.mixed().kind() {
 	case libraryTaint:
 		m.noteAt(ir.ChoiceLibrary, t.pos(), "only the sign of this result is specified, and more than that is used")
+	case environmentTaint:
+		m.noteAt(ir.ChoiceLibrary, t.pos(), "the result depends on the program's own name or on its environment")
 	case mixedAddressTaint:
 		m.noteAt(ir.ChoiceAddress, t.pos(), "the result depends on this address")
 	case nanTaint:

@@ -7,6 +7,9 @@ import (
 var mathCall = pattern(`^(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|hypot|exp2?|expm1|log(2|10|1p|b)?|ilogb|pow|fabs|ceil|floor|trunc|` +
 	`l{0,2}round|l{0,2}rint|nearbyint|fmod|remainder|remquo|copysign|nan|nextafter|nexttoward|fdim|fmax|fmin|fma|frexp|ldexp|modf|scalbl?n)[fl]?$`)
 
+// InMath reports whether libm has a function of that name.
+func InMath(name string) bool { return mathCall().MatchString(name) }
+
 // needsMath reports whether the text seems to use a function of libm. A needless -lm does no harm.
 func (p Program) needsMath() bool {
 	text := p.Text
