@@ -46,10 +46,10 @@ func verdictColours() scheme {
 		{`^(- \t.*)`, red},
 		{`^(\+ \t.*)`, green},
 		{`^(blame:|repeat:)`, cyan},
-		{`^(?:\S.*?: )?(wrong-code|crash|timeout|rejects-valid|oracles-disagree) in `, red},
 		{`^\S+(?:: |  +)(new|regressed|still fails)\b`, red},
 		{`^\S+(?:: |  +)(known|not checked)\b`, yellow},
 		{`^\S+(?:: |  +)(fixed)\b`, green},
+		{`^(?:\S.*?: )?(wrong-code|crash|timeout|rejects-valid|oracles-disagree) in `, red},
 		{`^\S.*: (ok)$`, green},
 		{`^\S.*: (cannot be judged)$`, yellow},
 	}

@@ -94,10 +94,11 @@ func joinFeatureList(args []string) {
 }
 
 // completeFeatures completes the last name of a list, with a minus sign if the first has one.
-func completeFeatures(_ *cobra.Command, _ []string, typed string) (lists []string, _ cobra.ShellCompDirective) {
+func completeFeatures(_ *cobra.Command, _ []string, typed string) (lists []string, directive cobra.ShellCompDirective) {
 	before, sign := typed[:strings.LastIndexByte(typed, ',')+1], ""
+	directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	if strings.HasPrefix(typed, "-") {
-		sign = "-"
+		sign, directive = "-", cobra.ShellCompDirectiveNoFileComp // with NoSpace, fish's script takes the list for a flag
 	} else if before == "" {
 		lists = []string{"all", "none"}
 	}
@@ -106,7 +107,7 @@ func completeFeatures(_ *cobra.Command, _ []string, typed string) (lists []strin
 			lists = append(lists, before+name)
 		}
 	}
-	return lists, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	return lists, directive
 }
 
 func completeFindings(_ *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {

@@ -16,6 +16,8 @@ const (
 	pruneRounds = 6
 	// leastTraced is the size below which a trace saves no tries.
 	leastTraced = 120
+	// leastRetraced is the same for a second trace, after the first has led nowhere.
+	leastRetraced = 1000
 	// leadTries bounds the tries that follow up one trace.
 	leadTries = 8
 	// tokenEditLimit is the size up to which a printed program is also edited token by token.
@@ -64,12 +66,18 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 		}
 		printed.symptom = s.current.symptom
 		pruned := s.prune(ctx, printed)
-		found, err := s.followTrace(ctx, pruned)
+		found, err := s.followTrace(ctx, pruned, typed.AllValues)
 		if found == nil && err == nil {
 			found, err = s.verify(ctx, pruned)
 		}
-		if found != nil || err != nil || pruned == printed {
-			return found != nil, s.adopt(found, err)
+		if err := s.adopt(found, err); err != nil {
+			return false, err
+		}
+		if found == pruned {
+			err = s.adopt(s.followTrace(ctx, pruned, typed.OnlyReads))
+		}
+		if found != nil || pruned == printed {
+			return found != nil, err
 		}
 		// A script that needs what never runs is about compiling.
 		s.checker.runTime = s.goal.script == ""
@@ -88,7 +96,10 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	// Pruning can give the optimiser what it needs to avoid its bug, so the whole program gets a trace too.
-	return true, s.adopt(s.followTrace(ctx, printed))
+	if found, err = s.followTrace(ctx, printed, typed.AllValues); found == nil && err == nil {
+		found, err = s.followTrace(ctx, printed, typed.OnlyReads)
+	}
+	return true, s.adopt(found, err)
 }
 
 // prune makes the edits that the run shows to be harmless, without spending a try.
@@ -114,11 +125,15 @@ func (s *shrinker) prune(ctx context.Context, p *program) *program {
 
 // followTrace finds where in p the first wrong value arises, and returns a program that is cut down to
 // that place and has the symptom, or nil.
-func (s *shrinker) followTrace(ctx context.Context, p *program) (*program, error) {
-	if !s.instruments || s.goal.symptom.Signature != wrongOutput || p.size.tokens < leastTraced {
+func (s *shrinker) followTrace(ctx context.Context, p *program, reach typed.Reach) (*program, error) {
+	worthwhile := p.size.tokens >= leastTraced
+	if reach == typed.OnlyReads {
+		worthwhile = p.size.tokens >= leastRetraced && !s.options.Quick
+	}
+	if !s.instruments || s.goal.symptom.Signature != wrongOutput || !worthwhile {
 		return nil, nil
 	}
-	trace := s.indexed(ctx, p).Trace()
+	trace := s.indexed(ctx, p).Trace(reach)
 	if trace == nil {
 		return nil, nil
 	}

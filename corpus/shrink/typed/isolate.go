@@ -38,6 +38,19 @@ func isOperator(x syntax.Expr) bool {
 	return numbers
 }
 
+// isPartOfGlobal reports whether x names a file-scope object, or a member or an element of one.
+func isPartOfGlobal(x syntax.Expr) bool {
+	switch x := x.(type) {
+	case *syntax.Member:
+		return !x.Arrow && isPartOfGlobal(x.X)
+	case *syntax.Index:
+		return isKind(x.X, types.Array) && isPartOfGlobal(x.X)
+	case *syntax.Ident:
+		return x.Symbol != nil && !x.Symbol.Local
+	}
+	return false
+}
+
 // copy returns the copy of x, whose twin it reuses.
 func (i *isolator) copy(x syntax.Expr) syntax.Expr {
 	switch {
@@ -48,7 +61,7 @@ func (i *isolator) copy(x syntax.Expr) syntax.Expr {
 		return twin(i.draft, x)
 	case i.keepGlobals && !i.usesLocals(x):
 		return twin(i.draft, x)
-	case isArithmetic(x) && !isOperator(x) && (!i.keepGlobals || calleeOf(x) == nil):
+	case isArithmetic(x) && !isOperator(x) && (!i.keepGlobals || calleeOf(x) == nil && !isPartOfGlobal(x)):
 		return i.variable(x)
 	}
 	if operation, ok := x.(*syntax.Cast); ok && isArithmetic(x) {
@@ -97,32 +110,43 @@ func (e *Editor) isolation(x syntax.Expr, at moment, keepGlobals bool, as *types
 	return c
 }
 
-// listStoreIsolation offers to keep nothing but one assignment. A call of the library stands between it and the
-// printing of its target, so that the compiler must do the work in memory.
+// storeIsolation describes the program that has nothing but one assignment. A call of the library stands between it
+// and the printing of its target, so that the compiler must do the work in memory.
+func (e *Editor) storeIsolation(store *syntax.Assign, at moment) change {
+	gain := e.size() - 3*float64(len(e.subtree(store))) - 15
+	return change{kind: "isolate store", at: store, claims: e.all(e.file), gain: gain, action: func(d *draft) {
+		i := isolator{draft: d, valueOf: at, variables: map[string]string{}}
+		value, target := i.copy(store.Y), store.X
+		// The target of a plain assignment was not read, but an operand that is spelled alike was.
+		for _, part := range e.subtree(store.Y) {
+			if operand, ok := part.Node.(syntax.Expr); ok && string(syntax.Print(operand)) == string(syntax.Print(store.X)) {
+				target = operand
+			}
+		}
+		d.replaceMain(sequence(
+			&syntax.ExprStmt{X: &syntax.Assign{Op: store.Op, X: i.variable(target), Y: value}},
+			d.printf(`"\n"`), d.printValue(store.Type.Kind, i.variable(target))))
+	}}
+}
+
+// listStoreIsolation offers to keep nothing but one assignment.
 func (e *Editor) listStoreIsolation(store *syntax.Assign) {
 	if !e.options.RunTime || len(e.prints) == 0 || e.main == nil || e.size() > small || e.at(store).visits.count == 0 || !isArithmetic(store) {
 		return
 	}
 	for variant, at := range []moment{e.lastValue, e.firstValue}[:min(e.at(store).visits.count, 2)] {
-		gain := e.size() - 3*float64(len(e.subtree(store))) - 15
-		e.offer(change{kind: "isolate store", variant: uint64(variant), at: store, claims: e.all(e.file), gain: gain, chance: min(0.2, 10/e.size()), action: func(d *draft) {
-			i := isolator{draft: d, valueOf: at, variables: map[string]string{}}
-			value, target := i.copy(store.Y), store.X
-			// The target of a plain assignment was not read, but an operand that is spelled alike was.
-			for _, part := range e.subtree(store.Y) {
-				if operand, ok := part.Node.(syntax.Expr); ok && string(syntax.Print(operand)) == string(syntax.Print(store.X)) {
-					target = operand
-				}
-			}
-			d.replaceMain(sequence(
-				&syntax.ExprStmt{X: &syntax.Assign{Op: store.Op, X: i.variable(target), Y: value}},
-				d.printf(`"\n"`), d.printValue(store.Type.Kind, i.variable(target))))
-		}})
+		c := e.storeIsolation(store, at)
+		c.variant, c.chance = uint64(variant), min(0.2, 10/e.size())
+		e.offer(c)
 	}
 }
 
 // replaceMain leaves one statement and a return in main, which goes to the end, where it can see everything.
+// All that the statement does not need goes.
 func (d *draft) replaceMain(body syntax.Stmt) {
+	for _, root := range d.entities.roots {
+		d.released[root.entity] = true
+	}
 	main := twin(d, d.main)
 	main.Body = &syntax.Block{Items: []syntax.Stmt{body, &syntax.Return{X: number(0)}}}
 	signatureOf(main.Declarator).Params = nil

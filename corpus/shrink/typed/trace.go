@@ -20,6 +20,8 @@ const (
 	TraceBytes = 30 * traceLines
 	// suspectCount is how many of the first wrong values are followed up.
 	suspectCount = 4
+	// sourceCount is how many of the stores that may have fed one of those are followed up too.
+	sourceCount = 6
 )
 
 // The helpers that a traced program starts with. They are called through volatile pointers so that they are
@@ -51,11 +53,22 @@ type Trace struct {
 	limit   int64 // of the values printed for one site
 }
 
+// Reach says which values a trace prints.
+type Reach uint8
+
+// The reaches.
+const (
+	AllValues Reach = iota
+	// OnlyReads leaves every calculation as it is. Asking for a result can hide a fault, such as that of an
+	// instruction which works in memory.
+	OnlyReads
+)
+
 // Trace returns the traced variant of an observed program, or nil if it has nothing to trace.
-func (p *Program) Trace() *Trace {
+func (p *Program) Trace(reach Reach) *Trace {
 	t := &Trace{program: p}
 	for i := range p.nodes {
-		if x, ok := p.nodes[i].Node.(syntax.Expr); ok && p.isTraceSite(x) {
+		if x, ok := p.nodes[i].Node.(syntax.Expr); ok && p.isTraceSite(x) && (reach == AllValues || !isOperator(x) && !p.at(x).effects) {
 			t.sites = append(t.sites, x)
 		}
 	}
@@ -125,8 +138,8 @@ func (t *Trace) Leads(ctx context.Context, output string) *Editor {
 	e := &Editor{Program: p, options: Options{RunTime: true}}
 	p.weighAll(true)
 	suspects := t.suspects(ctx, output)
-	for rank, at := range t.moments(ctx, suspects) {
-		e.listLeads(suspects[rank], at, 0.5/float64(1+2*rank))
+	for rank, then := range t.snapshots(ctx, suspects) {
+		e.listLeads(suspects[rank], then, 0.5/float64(1+2*rank))
 	}
 	return e
 }
@@ -189,27 +202,49 @@ func (p *Program) firstWrong(x syntax.Expr, expected []visit, actual []uint64) (
 	return visit{}, false
 }
 
-// moments runs the program again, and returns the values of each suspect's operands at its time.
-func (t *Trace) moments(ctx context.Context, suspects []suspect) []moment {
+// snapshot holds the latest visit to each node, at one point of the run.
+type snapshot []visit
+
+// snapshots runs the program again, and returns the state at each suspect's time.
+func (t *Trace) snapshots(ctx context.Context, suspects []suspect) (taken []snapshot) {
 	if len(suspects) == 0 {
 		return nil
 	}
-	p := t.program
-	latest := make([]softfloat.Bits, len(p.nodes))
-	var moments []moment
-	p.run(ctx, func(index int32, now visit) {
-		latest[index] = now.value
-		if len(moments) < len(suspects) && now.time == suspects[len(moments)].time {
-			then := slices.Clone(latest)
-			moments = append(moments, func(x syntax.Expr) softfloat.Bits { return then[p.index[x]] })
+	latest := make(snapshot, len(t.program.nodes))
+	t.program.run(ctx, func(index int32, now visit) {
+		latest[index] = now
+		if len(taken) < len(suspects) && now.time == suspects[len(taken)].time {
+			taken = append(taken, slices.Clone(latest))
 		}
 	})
-	return moments
+	return taken
 }
 
-// listLeads offers the suspect expression and its parts by themselves and, should the fault need more of
-// its surroundings, the program up to that point with only this value as its output.
-func (e *Editor) listLeads(s suspect, at moment, chance float64) {
+// sources returns the latest assignments that stored a value which x, or a part of it, had. A store that goes wrong
+// in memory shows in a trace only when something reads it.
+func (p *Program) sources(x syntax.Expr, then snapshot) []*syntax.Assign {
+	read := map[softfloat.Bits]bool{}
+	for _, part := range p.subtree(x) {
+		if operand, ok := part.Node.(syntax.Expr); ok && isArithmetic(operand) && !operand.Info().IsConstant() {
+			read[then[p.index[operand]].value] = true
+		}
+	}
+	var stores []*syntax.Assign
+	for i := range p.nodes {
+		store, ok := p.nodes[i].Node.(*syntax.Assign)
+		computes := ok && isArithmetic(store) && (store.Op != syntax.NoOp || !store.Y.Info().IsConstant())
+		if computes && then[i].time > 0 && read[then[i].value] {
+			stores = append(stores, store)
+		}
+	}
+	slices.SortFunc(stores, func(a, b *syntax.Assign) int { return cmp.Compare(then[p.index[b]].time, then[p.index[a]].time) })
+	return stores[:min(len(stores), sourceCount)]
+}
+
+// listLeads offers the suspect expression, its parts and its sources by themselves and, should the fault need more
+// of its surroundings, the program up to that point with only this value as its output.
+func (e *Editor) listLeads(s suspect, then snapshot, chance float64) {
+	at := func(x syntax.Expr) softfloat.Bits { return then[e.index[x]].value }
 	offer := func(c change, variant uint64, chance float64) {
 		c.variant, c.chance, c.gain = variant+uint64(s.time)<<8, chance, max(c.gain, e.size()/4)
 		e.offer(c)
@@ -227,6 +262,9 @@ func (e *Editor) listLeads(s suspect, at moment, chance float64) {
 	}
 	if s.x.Info().Type.IsInteger() && s.x.Info().Type.Kind < types.Long {
 		offer(e.isolation(s.x, at, false, types.Basic(types.LongLong)), 2, chance/2)
+	}
+	for _, store := range e.sources(s.x, then) {
+		offer(e.storeIsolation(store, at), 0, chance*0.7)
 	}
 	offer(e.isolation(s.x, at, true, nil), 3, chance/2)
 	for variant, cut := range []bool{true, false} {

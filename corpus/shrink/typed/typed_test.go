@@ -115,7 +115,7 @@ func TestTraceLeadsToTheFirstWrongValue(t *testing.T) {
 	trace := observed(t, `int printf(const char *, ...);
 		short table[] = {4, -9, 7};
 		int halve(int i) { return table[i] >> 1; }
-		int main(void) { int sum = 0; for (int i = 0; i < 3; i++) sum = sum * 3 + halve(i); printf("%d\n", sum); }`).Trace()
+		int main(void) { int sum = 0; for (int i = 0; i < 3; i++) sum = sum * 3 + halve(i); printf("%d\n", sum); }`).Trace(AllValues)
 	// This stands for a compiler that rounds the shift of a negative number towards zero.
 	leads := trace.Leads(t.Context(), outputOf(t, strings.Replace(trace.Source, ">> 1", "/ 2", 1)))
 	got := strings.ReplaceAll(oneLine(leads.Apply([]int{0}).Source), fmt.Sprint("v_", leads.text.nextID+1), "v")
@@ -124,6 +124,28 @@ func TestTraceLeadsToTheFirstWrongValue(t *testing.T) {
 	}
 	if leads := trace.Leads(t.Context(), outputOf(t, trace.Source)); len(leads.Edits()) > 0 {
 		t.Errorf("a right run gave %d leads", len(leads.Edits()))
+	}
+}
+
+func TestLeadsReachBeyondTheWrongValue(t *testing.T) {
+	for _, test := range []struct{ source, right, wrong, want string }{
+		// A wrong store shows only when it is read.
+		{`int a = 3, *p = &a; int main(void) { *p ^= 1; printf("%d", a); }`, "^= 1", "|= 1",
+			`int v = 3; int main(void) { v ^= 1; printf("\n"); printf("%d\n", v); return 0; }`},
+		// A wrong read of a bit-field needs its struct, and nothing needs the unused function.
+		{`struct S { int x : 9; } a[2] = {{1}, {-1}}; void f(void) {} int main(void) { int i = 1; printf("%d", a[i].x); }`, "int x", "unsigned x",
+			`struct S { int x : 9; } a[2] = {{1}, {-1}}; int v = 1; int main(void) { printf("%d\n", a[v].x); return 0; }`},
+	} {
+		const printf = "int printf(const char *, ...); "
+		trace := observed(t, printf+test.source).Trace(OnlyReads)
+		leads := trace.Leads(t.Context(), outputOf(t, strings.Replace(trace.Source, test.right, test.wrong, 1)))
+		var got []string
+		for i := range leads.Edits() {
+			got = append(got, strings.ReplaceAll(oneLine(leads.Apply([]int{i}).Source), fmt.Sprint("v_", leads.text.nextID+1), "v"))
+		}
+		if !slices.Contains(got, printf+test.want) {
+			t.Errorf("want %s\ngot  %s", printf+test.want, strings.Join(got, "\n     "))
+		}
 	}
 }
 
