@@ -19,21 +19,38 @@ type Options = cpp.Options
 // Analyze preprocesses, parses and checks the file with the given name and text.
 // It always returns a unit, whose Err says whether it can be compiled.
 func Analyze(name, text string, options Options) *sema.Unit {
-	if options.Model == nil {
-		options.Model = types.AMD64()
-	}
-	return AnalyzeTokens(cpp.Preprocess(name, text, options), options.Model)
+	return new(FrontEnd).Analyze(name, text, options)
 }
 
 // AnalyzeTokens is Analyze for a file that is already preprocessed for model.
 func AnalyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {
+	return new(FrontEnd).analyzeTokens(tokens, model)
+}
+
+// A FrontEnd analyses one file after another in the same memory. The zero FrontEnd is ready.
+type FrontEnd struct {
+	preprocessor cpp.Memory
+	parser       syntax.Memory
+	checker      sema.Memory
+}
+
+// Analyze is the function of that name, but it overwrites the nodes and symbols of the unit that it
+// returned last. That unit's types, strings, Set and Diagnostics stay valid.
+func (f *FrontEnd) Analyze(name, text string, options Options) *sema.Unit {
+	if options.Model == nil {
+		options.Model = types.AMD64()
+	}
+	return f.analyzeTokens(f.preprocessor.Preprocess(name, text, options), options.Model)
+}
+
+func (f *FrontEnd) analyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {
 	unit := &sema.Unit{Model: model, Set: tokens.Set, Diagnostics: tokens.Diagnostics}
 	if unit.Diagnostics.Fatal() {
 		return unit
 	}
-	if file := syntax.Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
+	if file := f.parser.Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
 		unit.File, unit.Varying = file, tokens.Varying
-		sema.Check(unit)
+		f.checker.Check(unit)
 	}
 	return unit
 }

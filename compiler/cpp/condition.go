@@ -56,7 +56,7 @@ func (c *condition) fail(pos source.Pos, format string, arguments ...any) {
 
 func (c *condition) take() Token {
 	token := c.token
-	c.spend(token.Pos, len(c.Spelling(token))/bytesPerExtraToken)
+	c.spend(token.Pos, c.extraTokensOf(token))
 	c.token = c.expanded()
 	return token
 }

@@ -11,6 +11,7 @@ package cpp
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -99,6 +100,7 @@ func (u *Unit) InSystemCode(token Token) bool {
 
 type preprocessor struct {
 	*Unit
+	*Memory
 	options Options
 	budget
 
@@ -107,8 +109,6 @@ type preprocessor struct {
 	includers []includer
 	headers   headerSearch
 
-	macros        []*macro // by Name; grows to cover each name that is looked up
-	predefined    macroTable
 	saved         map[Name][]*macro // by #pragma push_macro
 	contexts      []context
 	tokenLists    pool[Token]
@@ -132,11 +132,28 @@ type stopped struct{}
 // Preprocess runs translation phases 1 to 4 on a file's text. Whatever is wrong is in the
 // unit's Diagnostics; after a fatal one, the tokens are incomplete.
 func Preprocess(name, text string, options Options) *Unit {
-	return preprocess(name, text, options).Unit
+	return new(Memory).Preprocess(name, text, options)
 }
 
-func preprocess(name, text string, options Options) *preprocessor {
-	p := &preprocessor{Unit: &Unit{Set: new(source.Set), Names: newNames()}, options: options}
+// Memory holds the tokens and names of one unit at a time. The zero Memory is ready.
+type Memory struct {
+	tokens []Token
+	names  Names
+	macros []*macro // by Name; grows to cover each name that is looked up
+
+	predefined    macroTable
+	predefinedFor dialect
+}
+
+// Preprocess is the function of that name, but overwrites the unit that it returned last.
+func (m *Memory) Preprocess(name, text string, options Options) *Unit {
+	return m.preprocess(name, text, options).Unit
+}
+
+func (m *Memory) preprocess(name, text string, options Options) *preprocessor {
+	m.names.reset()
+	m.macros = m.macros[:0]
+	p := &preprocessor{Memory: m, Unit: &Unit{Set: new(source.Set), Names: &m.names}, options: options}
 	p.stepLimit, p.tokenLimit = freeSteps, freeTokens
 	if !options.Strict {
 		p.Names.kinds[namePlainAsm], p.Names.kinds[namePlainTypeof] = Asm, Typeof
@@ -146,6 +163,7 @@ func preprocess(name, text string, options Options) *preprocessor {
 	}
 	end := p.run(name, text)
 	p.Tokens = append(p.Tokens, Token{Pos: end, Flags: LineStart})
+	m.tokens = p.Tokens
 	return p
 }
 
@@ -158,7 +176,7 @@ func (p *preprocessor) run(name, text string) (end source.Pos) {
 	}()
 	end = source.Pos(min(len(text), MaxSourceBytes) + 1)
 	p.enter(&header{path: name, text: text}, source.NoPos, false, 0)
-	p.Tokens = make([]Token, 0, min(len(text)/bytesPerToken+16, MaxTokens+1))
+	p.Tokens = slices.Grow(p.tokens[:0], min(len(text)/bytesPerToken+16, MaxTokens+1))
 	if commands := p.options.commandLine(); commands != "" {
 		p.enter(&header{path: commandLineName, text: commands}, source.NoPos, false, 0)
 	}
@@ -182,21 +200,50 @@ func (p *preprocessor) run(name, text string) (end source.Pos) {
 	}
 }
 
-// copyPlainTokens is the fast path: it moves tokens from the scanner to the result until one needs thought.
+// copyPlainTokens is the fast path: it moves tokens to the result until one needs thought.
 func (p *preprocessor) copyPlainTokens() {
-	if len(p.contexts) > 0 || p.pending != 0 || p.file.guard != guardNone && p.file.guard != guardOpen {
+	if p.pending != 0 {
 		return
 	}
-	for len(p.Tokens) < cap(p.Tokens) {
-		token := p.scanner.next()
-		if token.Kind == EOF || token.Kind == Hash || token.Kind == Other ||
-			token.Kind.IsWord() && (p.macro(token.Name) != nil || isVariadicName(token.Name)) {
-			p.file.unread, p.file.hasUnread = token, true
-			return
+	out := p.Tokens
+	if c := p.top(); c != nil {
+		for ; c.next < len(c.tokens) && len(out) < cap(out); c.next++ {
+			token := c.tokens[c.next]
+			extra := p.extraTokens + p.extraTokensOf(token)
+			if !p.isPlain(token) || len(out)+extra >= p.tokenLimit {
+				break
+			}
+			p.extraTokens = extra
+			token.Flags &^= painted
+			out = append(out, token)
 		}
-		p.Tokens = append(p.Tokens, token)
+	} else if p.file.guard == guardNone || p.file.guard == guardOpen {
+		for room := min(cap(out), p.tokenLimit-p.extraTokens); len(out) < room; {
+			token := p.scanner.next()
+			if int(token.Name) >= len(p.macros) {
+				p.coverNames()
+			}
+			if !p.isPlain(token) {
+				p.file.unread, p.file.hasUnread = token, true
+				break
+			}
+			out = append(out, token)
+		}
 	}
+	p.Tokens = out
 }
+
+// isPlain reports whether a token goes to the result as it is. It says no for a name that is new.
+func (p *preprocessor) isPlain(token Token) bool {
+	return int(token.Name) < len(p.macros) && p.macros[token.Name] == nil && plainKinds[token.Kind] && token.Name != nameVariadicArguments
+}
+
+var plainKinds = func() (plain [256]bool) {
+	for kind := range KindCount {
+		plain[kind] = kind != EOF && kind != Hash && kind != Other
+	}
+	return plain
+}()
 
 const commandLineName = "<command-line>"
 

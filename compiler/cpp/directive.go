@@ -113,7 +113,7 @@ func (p *preprocessor) expandedLine() []Token { return p.collectLine(p.expanded)
 func (p *preprocessor) collectLine(next func() Token) []Token {
 	p.line = p.line[:0]
 	for token := next(); token.Kind != EOF; token = next() {
-		p.line = p.extend(token.Pos, p.line, token)
+		p.line = p.push(token.Pos, p.line, token)
 	}
 	return p.line
 }

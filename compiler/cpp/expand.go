@@ -133,7 +133,7 @@ func (p *preprocessor) readArguments(m *macro, name Token) ([]Token, []argument,
 			start = len(tokens)
 		} else {
 			token.Flags &^= LineStart
-			tokens = p.extend(name.Pos, tokens, token)
+			tokens = p.push(name.Pos, tokens, token)
 		}
 		p.spend(name.Pos, 1)
 	}
@@ -166,14 +166,14 @@ func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, argument
 		first := len(out)
 		own := Token{Pos: name.Pos, Name: e.name, Kind: e.kind, Flags: m.flags}
 		if e.parameter == 0 {
-			out = p.extend(name.Pos, out, own)
+			out = p.push(name.Pos, out, own)
 		} else {
 			a := &arguments[e.parameter-1]
 			written := tokens[max(a.start, 0):a.end]
 			switch {
 			case e.stringify:
 				own.Kind, own.Name = String, p.stringify(name.Pos, written)
-				out = p.extend(name.Pos, out, own)
+				out = p.push(name.Pos, out, own)
 			case pasting && m.variadic && int(e.parameter) == len(arguments) && out[first-1].Kind == Comma:
 				// GNU: ", ## rest" drops the comma when there is no rest, and pastes nothing.
 				if m.flags&FromSystem == 0 && (len(written) > 0 || a.start == omitted) {
@@ -182,17 +182,17 @@ func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, argument
 				if a.start == omitted {
 					out[first-1].Kind = placemarker
 				}
-				out, pasting, e.space = p.extend(name.Pos, out, written...), false, 0
+				out, pasting, e.space = p.extend(name.Pos, out, written), false, 0
 				if len(written) > 0 {
 					e.space = written[0].Flags & SpaceBefore
 				}
 			case pasting || e.pasteNext:
-				out = p.extend(name.Pos, out, written...)
+				out = p.extend(name.Pos, out, written)
 			default:
 				if !a.ready {
 					a.expanded, a.ready = p.expandArgument(name.Pos, written), true
 				}
-				out = p.extend(name.Pos, out, a.expanded...)
+				out = p.extend(name.Pos, out, a.expanded)
 			}
 			if len(out) == first {
 				out, hasPlacemarkers = append(out, Token{Kind: placemarker}), true
@@ -233,7 +233,7 @@ func (p *preprocessor) expandArgument(pos source.Pos, written []Token) []Token {
 	p.contexts = append(p.contexts, context{tokens: written})
 	out := p.tokenLists.get()
 	for token := p.expanded(); token.Kind != EOF; token = p.expanded() {
-		out = p.extend(pos, out, token)
+		out = p.push(pos, out, token)
 	}
 	p.contexts = p.contexts[:len(p.contexts)-1]
 	p.depth--

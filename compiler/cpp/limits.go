@@ -50,9 +50,13 @@ func (p *preprocessor) stopSpending(pos source.Pos) {
 	p.stop(pos, "macro expansion and repeated inclusion take more than %d million steps", p.stepLimit/1e6)
 }
 
+func (p *preprocessor) extraTokensOf(token Token) int {
+	return len(p.Spelling(token)) / bytesPerExtraToken
+}
+
 // emit appends a token to the result.
 func (p *preprocessor) emit(token Token) {
-	p.extraTokens += len(p.Spelling(token)) / bytesPerExtraToken
+	p.extraTokens += p.extraTokensOf(token)
 	if len(p.Tokens)+p.extraTokens >= p.tokenLimit {
 		p.stop(token.Pos, "the file expands to more than %d million tokens", p.tokenLimit/1e6)
 	}
@@ -62,8 +66,15 @@ func (p *preprocessor) emit(token Token) {
 	p.Tokens = append(p.Tokens, token)
 }
 
-// extend is append for the lists of expansion, whose memory it bounds.
-func (p *preprocessor) extend(pos source.Pos, list []Token, tokens ...Token) []Token {
+// push and extend are append for the lists of expansion, whose memory they bound.
+func (p *preprocessor) push(pos source.Pos, list []Token, token Token) []Token {
+	if len(list) == cap(list) {
+		list = p.enlarge(pos, list, 1)
+	}
+	return append(list, token)
+}
+
+func (p *preprocessor) extend(pos source.Pos, list, tokens []Token) []Token {
 	if len(list)+len(tokens) > cap(list) {
 		list = p.enlarge(pos, list, len(tokens))
 	}

@@ -31,10 +31,6 @@ type element struct {
 	pasteNext bool
 }
 
-func isVariadicName(name Name) bool {
-	return name == nameVariadicArguments || name == nameVariadicOption
-}
-
 // macro returns the definition of a name, or nil.
 func (p *preprocessor) macro(name Name) *macro {
 	if int(name) >= len(p.macros) {
@@ -209,7 +205,7 @@ func (p *preprocessor) readParameters(s *scanner, m *macro) map[Name]int32 {
 
 // ListMacros preprocesses a file, and returns a #define line for each macro that is left at its end, sorted.
 func ListMacros(name, text string, options Options) (string, *Unit) {
-	p := preprocess(name, text, options)
+	p := new(Memory).preprocess(name, text, options)
 	for name := range p.predefinedMacros() {
 		p.Names.intern(name, Identifier)
 	}

@@ -1,6 +1,10 @@
 package cpp
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffcc/diffcc/compiler/scratch"
+)
 
 // Name is an interned spelling: within one Names, equal spellings have equal Names.
 // Names are dense, so they can index a slice of length Names.Len.
@@ -75,12 +79,16 @@ var fixedNames = func() *Names {
 	return names
 }()
 
-func newNames() *Names {
+// reset leaves only the fixed names.
+func (n *Names) reset() {
 	const room = 512
-	return &Names{
-		spellings: append(make([]string, 0, room), fixedNames.spellings...),
-		kinds:     append(make([]Kind, 0, room), fixedNames.kinds...),
-		slots:     slices.Clone(fixedNames.slots),
+	n.spellings = append(slices.Grow(n.spellings[:0], room), fixedNames.spellings...)
+	n.kinds = append(slices.Grow(n.kinds[:0], room), fixedNames.kinds...)
+	n.slots = scratch.Cleared(n.slots, max(len(n.slots), len(fixedNames.slots)))
+	for _, s := range fixedNames.slots {
+		if s.name != 0 {
+			n.place(s)
+		}
 	}
 }
 

@@ -107,7 +107,7 @@ func (p *preprocessor) hasInclude(operator Token) int {
 	p.inHasInclude = true
 	token := p.expanded()
 	for ; token.Kind != RightParen && token.Kind != EOF; token = p.expanded() {
-		tokens = p.extend(operator.Pos, tokens, token)
+		tokens = p.push(operator.Pos, tokens, token)
 	}
 	p.inHasInclude = false
 	if name == "" {
@@ -148,14 +148,23 @@ var targetMacros = map[string][]string{
 
 var standardVersions = [...]string{C99: "199901L", C11: "201112L", C17: "201710L"}
 
+// dialect is what the predefined macros depend on.
+type dialect struct {
+	model       *types.Model
+	standard    Standard
+	strict, pic bool
+}
+
 // predefinedMacros returns the table for the options. __GNUC__ is not in it, so that portable
 // code keeps to standard C.
 func (p *preprocessor) predefinedMacros() macroTable {
-	if p.predefined != nil {
+	model := p.options.Model
+	wanted := dialect{model, p.options.Standard, p.options.Strict, p.options.PIC}
+	if p.predefinedFor == wanted {
 		return p.predefined
 	}
-	t, model := make(macroTable, 400), p.options.Model
-	p.predefined = t
+	t := make(macroTable, 400)
+	p.predefined, p.predefinedFor = t, wanted
 	t.add("__STDC__", "__STDC_HOSTED__", "__STDC_UTF_16__", "__STDC_UTF_32__",
 		"__STDC_NO_ATOMICS__", "__STDC_NO_COMPLEX__", "__STDC_NO_THREADS__",
 		"__diffcc__", `__VERSION__="diffcc"`, "__ELF__", "__linux__", "__linux", "__gnu_linux__", "__unix__", "__unix",

@@ -80,21 +80,25 @@ var punctuators = func() (table [256][]Name) {
 	return table
 }()
 
-// lonePunctuators has the kind of each byte that is a token by itself unless one of continuations follows.
-var lonePunctuators, continuations = func() (kinds [256]Kind, second [256]bool) {
-	for first, names := range punctuators {
+// lonePunctuators has the kind of each byte that can be a token by itself. It is one unless the byte after it
+// has a bit of continuations that it has in continued.
+var lonePunctuators, continued, continuations = func() (kinds [256]Kind, first, second [256]uint16) {
+	const seconds = "0=<>:%&|+-.#"
+	for c, names := range punctuators {
 		for _, name := range names {
 			if spelling := fixedNames.spellings[name]; len(spelling) == 1 {
-				kinds[first] = Kind(name)
+				kinds[c] = Kind(name)
 			} else {
-				second[spelling[1]] = true
+				bit := uint16(1) << strings.IndexByte(seconds, spelling[1])
+				first[c], second[spelling[1]] = first[c]|bit, bit
 			}
 		}
 	}
+	first['.'] |= 1
 	for c := '0'; c <= '9'; c++ {
-		second[c] = true // after a dot
+		second[c] = 1
 	}
-	return kinds, second
+	return kinds, first, second
 }()
 
 // skipSpace moves to the next token, or in a directive to the end of the line.
@@ -161,7 +165,9 @@ func (s *scanner) atLineEnd() bool {
 // next returns the next token.
 func (s *scanner) next() Token {
 	text := s.text
-	if i := s.offset; i < len(text) && (text[i] <= ' ' || text[i] == '/') {
+	if i := s.offset; i+1 < len(text) && text[i] == ' ' && text[i+1] > ' ' && text[i+1] != '/' {
+		s.offset, s.flags = i+1, s.flags|SpaceBefore
+	} else if i < len(text) && (text[i] <= ' ' || text[i] == '/') {
 		s.skipSpace()
 	}
 	start := s.offset
@@ -171,7 +177,7 @@ func (s *scanner) next() Token {
 	}
 	s.flags = 0
 	c := text[start]
-	if kind := lonePunctuators[c]; kind != EOF && !continuations[s.at(start+1)] {
+	if kind := lonePunctuators[c]; kind != EOF && continued[c]&continuations[s.at(start+1)] == 0 {
 		token.Kind, token.Name = kind, Name(kind)
 		s.offset++
 		return token
@@ -419,7 +425,9 @@ type RawToken struct {
 // Tokenize cuts any bytes into preprocessing tokens, obeying no directive and expanding no macro.
 // Only white space, line splices, comments and a byte-order mark lie between the tokens.
 func Tokenize(text string) []RawToken {
-	s := newScanner(text, 0, false, newNames(), ignoreDiagnostic)
+	var names Names
+	names.reset()
+	s := newScanner(text, 0, false, &names, ignoreDiagnostic)
 	tokens := make([]RawToken, 0, len(text)/bytesPerToken)
 	for token := s.next(); token.Kind != EOF; token = s.next() {
 		tokens = append(tokens, RawToken{int(token.Pos), int(s.posAt(s.offset-1)) + 1, token.Kind, token.Flags})

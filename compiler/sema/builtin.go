@@ -81,7 +81,7 @@ var builtins = func() map[string]builtin {
 // builtinCall checks a call of a builtin. It returns nil if callee names none.
 func (c *checker) builtinCall(e *syntax.Call, callee *syntax.Ident) *types.Type {
 	name, prefixed := strings.CutPrefix(callee.Name, builtinPrefix)
-	if !prefixed && !c.isAlloca(name) {
+	if !prefixed && !c.isAlloca(callee) {
 		return nil
 	}
 	b, known := builtins[name]
@@ -106,12 +106,12 @@ func (c *checker) builtinCall(e *syntax.Call, callee *syntax.Ident) *types.Type 
 	return t.Elem
 }
 
-// isAlloca reports whether name is alloca, and the file has none of its own.
-func (c *checker) isAlloca(name string) bool {
-	if name != "alloca" {
+// isAlloca reports whether callee is alloca, and the file has none of its own.
+func (c *checker) isAlloca(callee *syntax.Ident) bool {
+	if callee.Name != "alloca" {
 		return false
 	}
-	b := c.names.visible[name]
+	b := c.names.visible[callee.Key]
 	return b == nil || b.symbol.Kind == syntax.FunctionSymbol && b.symbol.Linkage == syntax.ExternalLinkage && !b.symbol.Defined
 }
 

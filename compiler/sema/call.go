@@ -13,7 +13,7 @@ func (c *checker) call(e *syntax.Call) *types.Type {
 		if t := c.builtinCall(e, name); t != nil {
 			return t
 		}
-		if c.names.visible[name.Name] == nil && !strings.HasPrefix(name.Name, builtinPrefix) {
+		if c.names.visible[name.Key] == nil && !strings.HasPrefix(name.Name, builtinPrefix) {
 			c.declareImplicitly(name)
 		}
 		callee = c.expr(name).Decay() // a direct call takes no address
@@ -81,21 +81,21 @@ func (c *checker) countArguments(e *syntax.Call, count int, orMore bool) bool {
 }
 
 // declareImplicitly declares a called name as C89 did, or as the library does if it is the library's.
-func (c *checker) declareImplicitly(name *syntax.Ident) {
-	if strings.HasPrefix(name.Name, "__atomic_") || strings.HasPrefix(name.Name, "__sync_") {
-		c.unsupported(name, "the builtin '%s' is not supported", name.Name)
+func (c *checker) declareImplicitly(callee *syntax.Ident) {
+	if strings.HasPrefix(callee.Name, "__atomic_") || strings.HasPrefix(callee.Name, "__sync_") {
+		c.unsupported(callee, "the builtin '%s' is not supported", callee.Name)
 	}
-	c.violation(name, "implicit declaration of the function '%s'", name.Name)
-	symbol := c.linked[name.Name]
+	c.violation(callee, "implicit declaration of the function '%s'", callee.Name)
+	symbol := c.linked[callee.Name]
 	if symbol == nil {
-		t := c.libraryType(name.Name)
+		t := c.libraryType(callee.Name)
 		if t == nil {
 			t = types.FunctionOf(types.Basic(types.Int), &types.Signature{})
 		}
-		symbol = c.newLinked(syntax.FunctionSymbol, name.Name, t, name.At)
+		symbol = c.newLinked(syntax.FunctionSymbol, callee.Name, t, callee.At)
 		c.historyOf(symbol).implicit = true
 	}
-	c.bind(&c.names, name.Name, symbol, symbol.Type)
+	c.bind(&c.names, name{callee.Name, callee.Key}, symbol, symbol.Type)
 }
 
 // libraryBuiltin resolves __builtin_X to the library function X.

@@ -41,10 +41,10 @@ func (c *checker) emptyDeclaration(d *syntax.Declaration, t *types.Type) {
 	declares := false
 	switch spec := d.Specs.Type.(type) {
 	case *syntax.RecordType:
-		b := c.current(&c.tags, spec.Tag)
+		b := c.current(&c.tags, spec.Key)
 		declares = spec.Tag != "" && (spec.HasBody || plain || b != nil && !t.IsComplete())
 	case *syntax.EnumType:
-		declares = len(spec.Enumerators) > 0 || plain && c.current(&c.tags, spec.Tag) != nil
+		declares = len(spec.Enumerators) > 0 || plain && c.current(&c.tags, spec.Key) != nil
 	}
 	switch {
 	case d.Specs.Inline || d.Specs.Noreturn:
@@ -63,9 +63,9 @@ func (c *checker) declareTypedef(s *specified, d *syntax.Declarator) {
 		c.markTransparent(d.Type)
 	}
 	d.Type = s.adjust(d.Type)
-	b := c.current(&c.names, d.Name)
+	b := c.current(&c.names, d.Key)
 	if b == nil || b.symbol.Kind != syntax.TypedefSymbol {
-		d.Symbol = c.declareUnlinked(d, syntax.TypedefSymbol, d.Name, d.Type)
+		d.Symbol = c.declareUnlinked(d, syntax.TypedefSymbol, nameOf(d), d.Type)
 		c.guardVariableType(d)
 		return
 	}
@@ -82,7 +82,7 @@ func (c *checker) guardVariableType(d *syntax.Declarator) {
 }
 
 func (c *checker) declareFunction(s *specified, d *syntax.Declarator) {
-	earlier := c.names.visible[d.Name]
+	earlier := c.names.visible[d.Key]
 	c.noAlignas(s.Specifiers, "a function")
 	if s.ThreadLocal || s.Storage == syntax.Auto || s.Storage == syntax.Register || s.Storage == syntax.Static && c.depth > 0 {
 		c.fail(d, "invalid storage class for the function '%s'", d.Name)
@@ -152,7 +152,7 @@ func (c *checker) declareObject(s *specified, d *syntax.Declarator) {
 	symbol.Align = max(symbol.Align, c.declaredAlign(d, s, d.Type))
 	if d.Init != nil {
 		d.Type = c.initialise(symbol, d.Init)
-		c.names.visible[d.Name].t = d.Type
+		c.names.visible[d.Key].t = d.Type
 	}
 	if symbol.Linkage == syntax.NoLinkage {
 		c.finishObject(symbol)
@@ -160,7 +160,7 @@ func (c *checker) declareObject(s *specified, d *syntax.Declarator) {
 }
 
 func (c *checker) declareLocal(s *specified, d *syntax.Declarator, duration syntax.Duration) {
-	symbol := c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, d.Type)
+	symbol := c.declareUnlinked(d, syntax.ObjectSymbol, nameOf(d), d.Type)
 	symbol.Duration, symbol.Register, symbol.Defined = duration, s.Storage == syntax.Register, true
 	d.Symbol = symbol
 	s.applyTo(symbol)

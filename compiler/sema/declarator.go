@@ -157,7 +157,7 @@ func (c *checker) parameter(s specified, d *syntax.Declarator) *types.Type {
 		}
 	}
 	if d.Type = t; d.Name != "" {
-		d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, t)
+		d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, nameOf(d), t)
 		d.Symbol.Param, d.Symbol.Register, d.Symbol.LeastLength = true, s.Storage == syntax.Register, leastLength
 	}
 	return t

@@ -138,7 +138,7 @@ func (c *checker) condition(e syntax.Expr) bool {
 }
 
 func (c *checker) ident(e *syntax.Ident) *types.Type {
-	b := c.names.visible[e.Name]
+	b := c.names.visible[e.Key]
 	if b == nil {
 		return c.predeclaredIdent(e)
 	}

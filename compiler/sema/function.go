@@ -152,11 +152,11 @@ func (c *checker) oldStyleParams(def *syntax.FuncDef, suffix *syntax.Func) {
 	signature.Defined = true
 	for _, param := range suffix.Params {
 		d := param.Declarator
-		if b := c.current(&c.names, d.Name); b != nil && b.symbol.Param {
+		if b := c.current(&c.names, d.Key); b != nil && b.symbol.Param {
 			d.Symbol = b.symbol
 		} else {
 			c.violation(d, "the type of '%s' defaults to 'int'", d.Name)
-			d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, d.Name, types.Basic(types.Int))
+			d.Symbol = c.declareUnlinked(d, syntax.ObjectSymbol, nameOf(d), types.Basic(types.Int))
 			d.Symbol.Param = true
 		}
 		d.Type = d.Symbol.Type

@@ -62,7 +62,7 @@ func (c *checker) initialise(symbol *syntax.Symbol, e syntax.Expr) *types.Type {
 			list.Type, list.As = symbol.Type, symbol.Type
 		}
 	}
-	result := &syntax.Initializer{Entries: in.finish(), Size: max(in.size, c.model.Sizeof(symbol.Type))}
+	result := c.initializers.Add(syntax.Initializer{Entries: in.finish(), Size: max(in.size, c.model.Sizeof(symbol.Type))})
 	result.Whole = len(result.Entries) == 1 && t.Kind != types.Array && result.Entries[0].Type == t
 	symbol.Init = result
 	return symbol.Type

@@ -46,7 +46,7 @@ func (c *checker) declareLinked(s *specified, d *syntax.Declarator, kind syntax.
 		c.fail(d, "'%s' has linkage, and cannot have a variably modified type", d.Name)
 	}
 	c.checkName(d, d.Name)
-	prior, symbol := c.names.visible[d.Name], c.linked[d.Name]
+	prior, symbol := c.names.visible[d.Key], c.linked[d.Name]
 	linkage := linkageOf(s, kind, prior)
 	if prior != nil && prior.depth == c.depth && prior.symbol != symbol {
 		c.fail(d, "'%s' is redeclared as another kind of name", d.Name)
@@ -57,11 +57,11 @@ func (c *checker) declareLinked(s *specified, d *syntax.Declarator, kind syntax.
 	}
 	switch {
 	case prior == nil || prior.symbol != symbol || !types.Compatible(d.Type, prior.t):
-		c.bind(&c.names, d.Name, symbol, d.Type)
+		c.bind(&c.names, nameOf(d), symbol, d.Type)
 	case prior.depth == c.depth:
 		prior.t = types.Composite(d.Type, prior.t)
 	default:
-		c.bind(&c.names, d.Name, symbol, types.Composite(d.Type, prior.t))
+		c.bind(&c.names, nameOf(d), symbol, types.Composite(d.Type, prior.t))
 	}
 	if d.AsmLabel != nil {
 		c.expr(d.AsmLabel)

@@ -2,6 +2,7 @@ package sema
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ func (c *checker) intLit(e *syntax.IntLit) *types.Type {
 		c.extension(e, "a binary constant")
 	}
 	e.Constness, e.Value.Lo = syntax.IntegerConstant, n.Value
+	if n.Value <= math.MaxInt32 && !n.Unsigned && n.Longs == 0 {
+		return types.Basic(types.Int)
+	}
 	for kind := types.Int + 2*types.Kind(n.Longs); kind <= types.ULongLong; kind++ {
 		t := types.Basic(kind)
 		signed := kind.Unsigned() != kind

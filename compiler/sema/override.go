@@ -80,7 +80,7 @@ func (in *initializer) finish() []syntax.InitEntry {
 		return steps
 	}
 	in.steps = in.steps[:in.base]
-	return slices.Clone(steps)
+	return in.entries.Copy(steps)
 }
 
 // dropOverridden takes the X from each step that a later one covers. It goes backwards, with

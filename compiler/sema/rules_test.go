@@ -63,9 +63,9 @@ func readRules(t testing.TB) (rules []rule) {
 func analyze(text string, model *types.Model) *sema.Unit {
 	tokens := cpp.Preprocess("test.c", text, cpp.Options{Model: model, EmbeddedHeaders: true})
 	unit := &sema.Unit{Model: model, Set: tokens.Set, Diagnostics: tokens.Diagnostics}
-	if file := syntax.Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
+	if file := new(syntax.Memory).Parse(tokens, &unit.Diagnostics); !unit.Diagnostics.Fatal() {
 		unit.File = file
-		sema.Check(unit)
+		new(sema.Memory).Check(unit)
 	}
 	return unit
 }

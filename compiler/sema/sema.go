@@ -14,6 +14,7 @@ package sema
 
 import (
 	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/scratch"
 	"github.com/diffcc/diffcc/compiler/source"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -32,17 +33,40 @@ type Unit struct {
 // Err returns the fatal diagnostics as a *source.Errors, or nil if the unit can be compiled.
 func (u *Unit) Err() error { return u.Diagnostics.Err(u.Set) }
 
+// Memory holds the symbols and initialisers of one unit at a time, and the checker's tables. The zero Memory is ready.
+type Memory struct {
+	symbols      scratch.Slab[syntax.Symbol]
+	initializers scratch.Slab[syntax.Initializer]
+	entries      scratch.Slab[syntax.InitEntry]
+	bindings     scratch.Slab[binding]
+
+	names, tags namespace
+	units       []uint32 // of a literal
+	steps       []syntax.InitEntry
+	levels      []initLevel
+}
+
+func (m *Memory) reset(file *syntax.File) {
+	m.symbols.Reset()
+	m.initializers.Reset()
+	m.entries.Reset()
+	m.bindings.Reset()
+	m.names.reset(file.Keys)
+	m.tags.reset(file.Keys)
+	m.steps, m.levels = m.steps[:0], m.levels[:0]
+}
+
 // Check annotates unit.File, which must be fresh from the parser, and appends to unit.Diagnostics.
-func Check(unit *Unit) {
+// It overwrites the annotations of the unit that it checked last.
+func (m *Memory) Check(unit *Unit) {
+	m.reset(unit.File)
 	defer func() {
 		if problem := recover(); problem != nil && problem != (stopped{}) {
 			panic(problem)
 		}
 	}()
 	c := &checker{
-		unit: unit, file: unit.File, model: unit.Model,
-		names:   namespace{visible: make(map[string]*binding, 2*len(unit.File.Decls))},
-		tags:    namespace{visible: map[string]*binding{}},
+		Memory: m, unit: unit, file: unit.File, model: unit.Model,
 		linked:  make(map[string]*syntax.Symbol, len(unit.File.Decls)),
 		pointer: map[*types.Type]*types.Type{},
 	}
@@ -59,12 +83,12 @@ func Check(unit *Unit) {
 }
 
 type checker struct {
+	*Memory
 	unit     *Unit
 	file     *syntax.File
 	model    *types.Model
 	reported source.Tally
 
-	names, tags namespace
 	depth       int                       // of the current scope; 0 is the file's
 	linked      map[string]*syntax.Symbol // all names with linkage, visible or not
 	history     map[*syntax.Symbol]*history
@@ -81,12 +105,6 @@ type checker struct {
 
 	pointer       map[*types.Type]*types.Type // from each type to its pointer type
 	qualified     map[qualifiedType]*types.Type
-	freeSymbols   []syntax.Symbol
-	freeBindings  []binding
-	spareBindings []*binding // from scopes that are closed
-	units         []uint32   // scratch for literals
-	steps         []syntax.InitEntry
-	levels        []initLevel
 	copiedEntries int64
 	storedBytes   int64
 }

@@ -99,7 +99,7 @@ func (c *checker) declaredAlign(at syntax.Node, s *specified, t *types.Type) int
 }
 
 func (c *checker) typedefName(spec *syntax.TypedefName) *types.Type {
-	b := c.names.visible[spec.Name]
+	b := c.names.visible[spec.Key]
 	if b == nil {
 		t := c.predeclaredType(spec.Name)
 		if spec.Name[1] == 'F' {

@@ -108,9 +108,11 @@ func (c *checker) forInit(s syntax.Stmt) {
 	if _, ok := s.(*syntax.Declaration); !ok {
 		return
 	}
-	for _, b := range slices.Concat(c.names.local[names:], c.tags.local[tags:]) {
-		if b.symbol == nil || b.symbol.Kind != syntax.ObjectSymbol || b.symbol.Duration != syntax.AutomaticDuration {
-			c.fail(s, "a 'for' loop may declare only automatic objects, and '%s' is none", b.name)
+	for _, declared := range [...][]*binding{c.names.local[names:], c.tags.local[tags:]} {
+		for _, b := range declared {
+			if b.symbol == nil || b.symbol.Kind != syntax.ObjectSymbol || b.symbol.Duration != syntax.AutomaticDuration {
+				c.fail(s, "a 'for' loop may declare only automatic objects, and '%s' is none", b.text)
+			}
 		}
 	}
 }

@@ -18,12 +18,12 @@ const (
 )
 
 // tag finds or makes the binding of a tag. kind is Struct, Union, or Int for an enum.
-func (c *checker) tag(at syntax.Node, kind types.Kind, name string, use tagUse) *binding {
-	b := c.tags.visible[name]
+func (c *checker) tag(at syntax.Node, kind types.Kind, n name, use tagUse) *binding {
+	b := c.tags.visible[n.key]
 	if b != nil && (use == referToTag || b.depth == c.depth) {
 		switch {
 		case b.t.Kind != kind && (b.t.Enum == nil || kind != types.Int):
-			c.fail(at, "'%s' is the tag of '%s'", name, b.t)
+			c.fail(at, "'%s' is the tag of '%s'", n.text, b.t)
 		case use == defineTag && (b.defining || b.t.IsComplete()):
 			c.fail(at, "redefinition of '%s'", b.t)
 		default:
@@ -32,18 +32,18 @@ func (c *checker) tag(at syntax.Node, kind types.Kind, name string, use tagUse) 
 	}
 	var t *types.Type
 	if kind == types.Int {
-		t = types.NewEnum(name, types.UInt)
+		t = types.NewEnum(n.text, types.UInt)
 		t.Enum.Complete = false
 	} else {
-		t = types.NewRecord(kind, name)
+		t = types.NewRecord(kind, n.text)
 	}
-	if name == "" {
+	if n.text == "" {
 		return &binding{t: t}
 	}
 	if c.inPrototype {
 		c.report(source.Warning, at.Pos(), "'%s' is not visible outside this parameter list", t)
 	}
-	return c.bind(&c.tags, name, nil, t)
+	return c.bind(&c.tags, n, nil, t)
 }
 
 // recordType resolves a specifier. forward says that it is all of its declaration.
@@ -57,7 +57,7 @@ func (c *checker) recordType(spec *syntax.RecordType, forward bool) *types.Type 
 	} else if forward {
 		use = declareTag
 	}
-	b := c.tag(spec, kind, spec.Tag, use)
+	b := c.tag(spec, kind, name{spec.Tag, spec.Key}, use)
 	if spec.Type = b.t; spec.HasBody {
 		b.defining = true
 		c.recordBody(spec)
@@ -189,12 +189,12 @@ func (c *checker) addMember(members *memberList, at syntax.Node, field *types.Fi
 
 func (c *checker) enumType(spec *syntax.EnumType) *types.Type {
 	if len(spec.Enumerators) == 0 {
-		if spec.Type = c.tag(spec, types.Int, spec.Tag, referToTag).t; !spec.Type.IsComplete() {
+		if spec.Type = c.tag(spec, types.Int, name{spec.Tag, spec.Key}, referToTag).t; !spec.Type.IsComplete() {
 			c.extension(spec, "naming an enum before its definition")
 		}
 		return spec.Type
 	}
-	b := c.tag(spec, types.Int, spec.Tag, defineTag)
+	b := c.tag(spec, types.Int, name{spec.Tag, spec.Key}, defineTag)
 	b.defining, spec.Type = true, b.t
 	var least int64
 	var greatest uint64
@@ -236,7 +236,7 @@ func (c *checker) enumerator(e *syntax.Enumerator, previous *syntax.Symbol) *syn
 	} else {
 		c.extension(e, "an enumerator outside the range of 'int'")
 	}
-	e.Symbol = c.declareUnlinked(e, syntax.EnumeratorSymbol, e.Name, t)
+	e.Symbol = c.declareUnlinked(e, syntax.EnumeratorSymbol, name{e.Name, e.Key}, t)
 	e.Symbol.Value = value
 	return e.Symbol
 }

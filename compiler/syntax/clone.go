@@ -44,7 +44,7 @@ func cloneExpr(e Expr) Expr {
 	info := ExprInfo{At: e.Pos()}
 	switch e := e.(type) {
 	case *Ident:
-		return &Ident{ExprInfo: info, Name: e.Name}
+		return &Ident{ExprInfo: info, Name: e.Name, Key: e.Key}
 	case *IntLit:
 		return &IntLit{info, e.Text}
 	case *FloatLit:
@@ -153,7 +153,7 @@ func clonePart(n Node) Node {
 	at := Anchor{n.Pos()}
 	switch n := n.(type) {
 	case *File:
-		return &File{Anchor: at, Decls: cloneEach(n.Decls)}
+		return &File{Anchor: at, Decls: cloneEach(n.Decls), Keys: n.Keys}
 	case *Specifiers:
 		return new(n.clone())
 	case *Alignas:
@@ -163,21 +163,21 @@ func clonePart(n Node) Node {
 	case *BasicType:
 		return new(*n)
 	case *TypedefName:
-		return &TypedefName{Anchor: at, Name: n.Name}
+		return &TypedefName{Anchor: at, Key: n.Key, Name: n.Name}
 	case *RecordType:
 		return &RecordType{
-			Anchor: at, Union: n.Union, Tag: n.Tag, HasBody: n.HasBody,
+			Anchor: at, Key: n.Key, Union: n.Union, Tag: n.Tag, HasBody: n.HasBody,
 			Members: cloneEach(n.Members), Attributes: cloneEach(n.Attributes),
 		}
 	case *EnumType:
-		return &EnumType{Anchor: at, Tag: n.Tag, Enumerators: cloneEach(n.Enumerators), Attributes: cloneEach(n.Attributes)}
+		return &EnumType{Anchor: at, Key: n.Key, Tag: n.Tag, Enumerators: cloneEach(n.Enumerators), Attributes: cloneEach(n.Attributes)}
 	case *Enumerator:
-		return &Enumerator{Anchor: at, Name: n.Name, Value: Clone(n.Value)}
+		return &Enumerator{Anchor: at, Key: n.Key, Name: n.Name, Value: Clone(n.Value)}
 	case *Typeof:
 		return &Typeof{at, Clone(n.X), cloneOptional(n.Of)}
 	case *Declarator:
 		return &Declarator{
-			Anchor: at, Name: n.Name, Derivs: cloneEach(n.Derivs), Width: Clone(n.Width),
+			Anchor: at, Key: n.Key, Name: n.Name, Derivs: cloneEach(n.Derivs), Width: Clone(n.Width),
 			AsmLabel: cloneOptional(n.AsmLabel), Attributes: cloneEach(n.Attributes), Init: Clone(n.Init),
 		}
 	case *Pointer:

@@ -103,6 +103,7 @@ type BasicType struct {
 // TypedefName is the use of a typedef name, predeclared ones such as __builtin_va_list included.
 type TypedefName struct {
 	Anchor
+	Key  Key
 	Name string
 
 	Symbol *Symbol // sema
@@ -111,6 +112,7 @@ type TypedefName struct {
 // RecordType is a struct or union specifier.
 type RecordType struct {
 	Anchor
+	Key        Key
 	Union      bool
 	Tag        string
 	HasBody    bool
@@ -123,6 +125,7 @@ type RecordType struct {
 // EnumType is an enum specifier. It has a body if it has enumerators.
 type EnumType struct {
 	Anchor
+	Key         Key
 	Tag         string
 	Enumerators []*Enumerator
 	Attributes  []*Attribute
@@ -133,6 +136,7 @@ type EnumType struct {
 // Enumerator is Name or Name = Value. Its token is the name.
 type Enumerator struct {
 	Anchor
+	Key   Key
 	Name  string
 	Value Expr
 
@@ -156,6 +160,7 @@ func (*Typeof) isTypeSpec()      {}
 // unnamed bit-field; that of an unnamed parameter has none.
 type Declarator struct {
 	Anchor
+	Key  Key
 	Name string
 	// Derivs read from the name outwards, as the type is said: for `int *a[3]`,
 	// "array of pointer to int", they are an *Array and then a *Pointer.

@@ -55,6 +55,7 @@ const (
 type Ident struct {
 	ExprInfo
 	Name string
+	Key  Key
 
 	// Symbol is sema's. For __builtin_X it is the library function X, and for
 	// __func__ a static array. It is nil in the Func of a Call that has a Builtin.

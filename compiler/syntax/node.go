@@ -13,7 +13,10 @@
 // parsed text leads back to the node that was printed.
 package syntax
 
-import "github.com/diffcc/diffcc/compiler/source"
+import (
+	"github.com/diffcc/diffcc/compiler/cpp"
+	"github.com/diffcc/diffcc/compiler/source"
+)
 
 // Node is any part of the tree. All nodes are pointers to structs.
 type Node interface {
@@ -48,10 +51,15 @@ type Decl interface {
 	isDecl()
 }
 
+// Key is the parser's number for a name: in one tree, equal names have equal keys. Sema looks names
+// up by it, so it takes only trees that the parser made. Nothing else reads it.
+type Key = cpp.Name
+
 // File is a translation unit. It has no token of its own.
 type File struct {
 	Anchor
 	Decls []Decl
+	Keys  int // a bound above every Key in the tree
 
 	Symbols []*Symbol // sema: every symbol of every scope, indexed by ID
 	VLAs    []*Array  // sema: the declarator of each variable length, indexed by types.VLA.ID

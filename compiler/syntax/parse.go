@@ -26,14 +26,16 @@ func PredeclaredTypes() []string {
 
 // Parse builds the tree of a preprocessed file by recursive descent, and appends
 // to diagnostics. After a fatal one the tree lacks the items that held errors.
-func Parse(unit *cpp.Unit, diagnostics *source.Diagnostics) *File {
-	p := &parser{unit: unit, diagnostics: diagnostics, token: unit.Tokens[0], isTypedef: make([]bool, unit.Names.Len())}
+// It overwrites the tree that it built last.
+func (m *Memory) Parse(unit *cpp.Unit, diagnostics *source.Diagnostics) *File {
+	m.reset()
+	p := &parser{Memory: m, unit: unit, tokens: unit.Tokens, diagnostics: diagnostics, token: unit.Tokens[0], isTypedef: make([]bool, unit.Names.Len())}
 	for _, spelling := range PredeclaredTypes() {
 		if name, ok := unit.Names.Lookup(spelling); ok {
 			p.isTypedef[name] = true
 		}
 	}
-	file := &File{}
+	file := &File{Keys: unit.Names.Len()}
 	if p.at(cpp.EOF) {
 		p.report(source.Violation, "a translation unit needs a declaration")
 	}
@@ -54,8 +56,9 @@ func Parse(unit *cpp.Unit, diagnostics *source.Diagnostics) *File {
 type parser struct {
 	unit        *cpp.Unit
 	diagnostics *source.Diagnostics
+	tokens      []cpp.Token
 	index       int
-	token       cpp.Token // unit.Tokens[index]
+	token       cpp.Token // tokens[index]
 	reported    source.Tally
 	gaveUp      bool
 	pack        int
@@ -71,83 +74,13 @@ type parser struct {
 	// in the current operand, which sinks further with each operator that follows.
 	depth, deepest int
 
-	pools
-}
-
-// pools hand out the commonest nodes from shared blocks of memory.
-type pools struct {
-	idents       pool[Ident]
-	intLits      pool[IntLit]
-	unaries      pool[Unary]
-	binaries     pool[Binary]
-	assigns      pool[Assign]
-	casts        pool[Cast]
-	calls        pool[Call]
-	indexes      pool[Index]
-	initItems    pool[InitItem]
-	exprStmts    pool[ExprStmt]
-	typeNames    pool[TypeName]
-	basicTypes   pool[BasicType]
-	typedefNames pool[TypedefName]
-	declarators  pool[Declarator]
-	declarations pool[Declaration]
-	pointers     pool[Pointer]
-	params       pool[Param]
-	funcs        pool[Func]
-	initLists    pool[InitList]
-
-	exprLists       lists[Expr]
-	stmtLists       lists[Stmt]
-	itemLists       lists[*InitItem]
-	derivLists      lists[Derivation]
-	paramLists      lists[*Param]
-	declaratorLists lists[*Declarator]
-}
-
-type pool[T any] struct {
-	free []T
-	made int
-}
-
-func (p *pool[T]) take(count int) []T {
-	if len(p.free) < count {
-		p.free = make([]T, max(count, min(8+p.made/2, 256)))
-		p.made += len(p.free)
-	}
-	taken := p.free[:count:count]
-	p.free = p.free[count:]
-	return taken
-}
-
-func (p *pool[T]) new(value T) *T {
-	node := &p.take(1)[0]
-	*node = value
-	return node
-}
-
-// lists collects nested lists on one stack, and copies each out at its exact size.
-type lists[T any] struct {
-	stack []T
-	pool  pool[T]
-}
-
-func (l *lists[T]) begin() int { return len(l.stack) }
-func (l *lists[T]) add(item T) { l.stack = append(l.stack, item) }
-
-func (l *lists[T]) end(start int) []T {
-	if start == len(l.stack) {
-		return nil
-	}
-	list := l.pool.take(len(l.stack) - start)
-	copy(list, l.stack[start:])
-	l.stack = l.stack[:start]
-	return list
+	*Memory
 }
 
 func (p *parser) at(kind cpp.Kind) bool { return p.token.Kind == kind }
 
 func (p *parser) peek(ahead int) cpp.Token {
-	return p.unit.Tokens[min(p.index+ahead, len(p.unit.Tokens)-1)]
+	return p.tokens[min(p.index+ahead, len(p.tokens)-1)]
 }
 
 // next consumes the current token and returns its position.
@@ -158,8 +91,8 @@ func (p *parser) next() source.Pos {
 }
 
 func (p *parser) seek(index int) {
-	p.index = min(index, len(p.unit.Tokens)-1)
-	p.token = p.unit.Tokens[p.index]
+	p.index = min(index, len(p.tokens)-1)
+	p.token = p.tokens[p.index]
 }
 
 func (p *parser) accept(kind cpp.Kind) bool {
@@ -241,7 +174,7 @@ func (p *parser) recovering(parse func()) {
 func (p *parser) skipItem(start int) {
 	failedAt := p.index
 	if p.gaveUp {
-		p.seek(len(p.unit.Tokens))
+		p.seek(len(p.tokens))
 		return
 	}
 	open := 0

@@ -16,12 +16,13 @@ func (p *parser) declaration(atFileScope bool) Decl {
 	if p.at(cpp.Asm) {
 		p.unsupported("inline assembly is")
 	}
-	d := p.declarations.new(Declaration{Anchor: Anchor{p.token.Pos}})
+	d := p.declarations.Add(Declaration{Anchor: Anchor{p.token.Pos}})
 	p.specifiers(&d.Specs)
 	list := p.declaratorLists.begin()
 	for more := !p.at(cpp.Semicolon); more; more = p.accept(cpp.Comma) {
-		declarator := p.declarators.new(Declarator{})
-		p.bind(p.declarator(declarator, named), d.Specs.Storage == Typedef)
+		declarator := p.declarators.Add(Declarator{})
+		p.declarator(declarator, named)
+		p.bind(declarator.Key, d.Specs.Storage == Typedef)
 		if p.declaratorLists.begin() == list && p.atFunctionBody(declarator) {
 			if !atFileScope {
 				p.unsupported("a nested function is")
@@ -95,32 +96,31 @@ const (
 	eitherWay
 )
 
-// declarator fills in d's name and derivations, and returns the name.
-func (p *parser) declarator(d *Declarator, naming naming) cpp.Name {
+// declarator fills in d's name and derivations.
+func (p *parser) declarator(d *Declarator, naming naming) {
 	d.At = p.token.Pos
 	list := p.derivLists.begin()
-	name := p.derivations(d, naming, list)
+	p.derivations(d, naming, list)
 	d.Derivs = p.derivLists.end(list)
-	return name
 }
 
 // derivations: "*" {qualifier} derivations | [identifier | "(" derivations ")"] {array | function}
-func (p *parser) derivations(d *Declarator, naming naming, list int) (name cpp.Name) {
+func (p *parser) derivations(d *Declarator, naming naming, list int) {
 	p.enter()
 	d.Attributes = p.attributes(d.Attributes)
 	switch {
 	case p.at(cpp.Star):
-		pointer := p.pointers.new(Pointer{Anchor: p.anchor(), Qual: p.qualifiers(d)})
-		name = p.derivations(d, naming, list)
+		pointer := p.pointers.Add(Pointer{Anchor: p.anchor(), Qual: p.qualifiers(d)})
+		p.derivations(d, naming, list)
 		p.derivLists.add(pointer)
 		p.leave()
-		return name
+		return
 	case p.at(cpp.Identifier) && naming != abstract:
-		name, d.At = p.token.Name, p.token.Pos
+		d.Key, d.At = p.token.Name, p.token.Pos
 		d.Name = p.identifier()
 	case p.at(cpp.LeftParen) && (naming == named || !p.atParameters()):
 		p.next()
-		name = p.derivations(d, naming, list)
+		p.derivations(d, naming, list)
 		p.expect(cpp.RightParen)
 	case naming == named:
 		p.expected("an identifier or '('")
@@ -136,7 +136,6 @@ func (p *parser) derivations(d *Declarator, naming naming, list int) (name cpp.N
 		}
 	}
 	p.leave()
-	return name
 }
 
 // atParameters tells, at a parenthesis where no name need follow, a parameter list from a grouping.
@@ -179,7 +178,7 @@ func (p *parser) qualifiers(d *Declarator) (qual types.Qualifiers) {
 
 // array: "[" ["static"] {qualifier} ["static"] [assignment | "*"] "]"
 func (p *parser) arraySuffix(d *Declarator) *Array {
-	array := &Array{Anchor: p.anchor(), Static: p.accept(cpp.Static), Qual: p.qualifiers(d)}
+	array := p.arrays.Add(Array{Anchor: p.anchor(), Static: p.accept(cpp.Static), Qual: p.qualifiers(d)})
 	array.Static = array.Static || p.accept(cpp.Static)
 	if p.at(cpp.Star) && p.peek(1).Kind == cpp.RightBracket && !array.Static {
 		array.Star = p.accept(cpp.Star)
@@ -192,7 +191,7 @@ func (p *parser) arraySuffix(d *Declarator) *Array {
 
 // function: "(" [parameter {"," parameter} ["," "..."] | identifier {"," identifier}] ")"
 func (p *parser) funcSuffix(mayDefine bool) *Func {
-	function := p.funcs.new(Func{Anchor: p.anchor()})
+	function := p.funcs.Add(Func{Anchor: p.anchor()})
 	scope, list := p.openScope(), p.paramLists.begin()
 	after := p.peek(1).Kind
 	function.OldStyle = p.at(cpp.RightParen) ||
@@ -226,18 +225,19 @@ func isPlainVoid(param *Param) bool {
 
 func (p *parser) param(oldStyle bool) *Param {
 	at := Anchor{p.token.Pos}
-	param := p.params.new(Param{Anchor: at, Declarator: p.declarators.new(Declarator{Anchor: at})})
+	param := p.params.Add(Param{Anchor: at, Declarator: p.declarators.Add(Declarator{Anchor: at})})
 	d := param.Declarator
 	if oldStyle {
 		if p.startsType(p.token) {
 			p.expected("a parameter's name")
 		}
+		d.Key = p.token.Name
 		d.Name = p.identifier()
 		return param
 	}
 	p.requiredSpecifiers(&param.Specs, "a parameter")
-	if name := p.declarator(d, eitherWay); d.Name != "" {
-		p.bind(name, false)
+	if p.declarator(d, eitherWay); d.Name != "" {
+		p.bind(d.Key, false)
 	}
 	d.Attributes = p.attributes(d.Attributes)
 	return param
@@ -246,7 +246,7 @@ func (p *parser) param(oldStyle bool) *Param {
 // type-name: specifiers abstract-declarator
 func (p *parser) typeName() *TypeName {
 	p.enter()
-	name := p.typeNames.new(TypeName{Anchor: Anchor{p.token.Pos}})
+	name := p.typeNames.Add(TypeName{Anchor: Anchor{p.token.Pos}})
 	p.requiredSpecifiers(&name.Specs, "a type name")
 	if !p.at(cpp.RightParen) {
 		var d Declarator

@@ -34,7 +34,7 @@ func (p *parser) expression() Expr {
 	x := p.assignment()
 	for p.at(cpp.Comma) {
 		p.sink()
-		x = p.binaries.new(Binary{p.here(), Comma, x, p.assignment()})
+		x = p.binaries.Add(Binary{p.here(), Comma, x, p.assignment()})
 	}
 	p.endOperand(outer)
 	return x
@@ -57,7 +57,7 @@ func (p *parser) assignment() Expr {
 		return x
 	}
 	p.descend()
-	x = p.assigns.new(Assign{ExprInfo: p.here(), Op: op, X: x, Y: p.assignment()})
+	x = p.assigns.Add(Assign{ExprInfo: p.here(), Op: op, X: x, Y: p.assignment()})
 	p.depth--
 	return x
 }
@@ -68,7 +68,7 @@ func (p *parser) conditional() Expr {
 	if !p.at(cpp.Question) {
 		return cond
 	}
-	e := &Conditional{ExprInfo: p.here(), Cond: cond}
+	e := p.conditionals.Add(Conditional{ExprInfo: p.here(), Cond: cond})
 	if p.at(cpp.Colon) {
 		p.report(source.Extension, "'?:' without a middle operand is a GNU extension")
 	} else {
@@ -89,7 +89,7 @@ func (p *parser) binary(least precedence) Expr {
 	x := p.unary()
 	for op := binaryOps[p.token.Kind]; operators[op].prec >= least; op = binaryOps[p.token.Kind] {
 		p.sink()
-		x = p.binaries.new(Binary{p.here(), op, x, p.binary(operators[op].prec + 1)})
+		x = p.binaries.Add(Binary{p.here(), op, x, p.binary(operators[op].prec + 1)})
 	}
 	p.endOperand(outer)
 	return x
@@ -104,13 +104,13 @@ func (p *parser) unary() Expr {
 	var x Expr
 	switch op := prefixOps[p.token.Kind]; {
 	case op != NoOp:
-		x = p.unaries.new(Unary{ExprInfo: p.here(), Op: op, X: p.unary()})
+		x = p.unaries.Add(Unary{ExprInfo: p.here(), Op: op, X: p.unary()})
 	case p.atParenthesisedType():
 		info := ExprInfo{At: p.token.Pos}
 		if name := p.parenthesisedType(); p.at(cpp.LeftBrace) {
 			x = p.compoundLit(info, name)
 		} else {
-			x = p.casts.new(Cast{info, name, p.unary()})
+			x = p.casts.Add(Cast{info, name, p.unary()})
 		}
 	case p.at(cpp.Sizeof) || p.at(cpp.Alignof):
 		x = p.sizeof()
@@ -163,20 +163,20 @@ func (p *parser) postfix(x Expr) Expr {
 		switch p.token.Kind {
 		case cpp.LeftBracket:
 			p.enter()
-			x = p.indexes.new(Index{p.here(), x, p.expression()})
+			x = p.indexes.Add(Index{p.here(), x, p.expression()})
 			p.leave()
 			p.expect(cpp.RightBracket)
 		case cpp.LeftParen:
 			p.enter()
-			x = p.calls.new(Call{ExprInfo: p.here(), Func: x, Args: p.arguments()})
+			x = p.calls.Add(Call{ExprInfo: p.here(), Func: x, Args: p.arguments()})
 			p.leave()
 		case cpp.Dot, cpp.Arrow:
 			arrow := p.at(cpp.Arrow)
-			x = &Member{ExprInfo: p.here(), X: x, Name: p.identifier(), Arrow: arrow}
+			x = p.members.Add(Member{ExprInfo: p.here(), X: x, Name: p.identifier(), Arrow: arrow})
 		case cpp.Increment:
-			x = p.unaries.new(Unary{ExprInfo: p.here(), Op: PostInc, X: x})
+			x = p.unaries.Add(Unary{ExprInfo: p.here(), Op: PostInc, X: x})
 		case cpp.Decrement:
-			x = p.unaries.new(Unary{ExprInfo: p.here(), Op: PostDec, X: x})
+			x = p.unaries.Add(Unary{ExprInfo: p.here(), Op: PostDec, X: x})
 		default:
 			return x
 		}
@@ -195,19 +195,19 @@ func (p *parser) arguments() []Expr {
 }
 
 func (p *parser) primary() Expr {
-	text := p.spelling()
 	switch p.token.Kind {
 	case cpp.Identifier:
 		if p.isTypedef[p.token.Name] {
 			break
 		}
-		if strings.HasPrefix(text, "__builtin_") {
+		if text := p.spelling(); strings.HasPrefix(text, "__builtin_") {
 			if e := p.builtinWithType(text); e != nil {
 				return e
 			}
 		}
-		return p.idents.new(Ident{ExprInfo: p.here(), Name: text})
+		return p.ident()
 	case cpp.Character:
+		text := p.spelling()
 		return &CharLit{p.here(), text}
 	case cpp.String:
 		return p.stringLit()
@@ -220,6 +220,11 @@ func (p *parser) primary() Expr {
 	}
 	p.expected("an expression")
 	return nil
+}
+
+func (p *parser) ident() *Ident {
+	token := p.token
+	return p.idents.Add(Ident{ExprInfo: p.here(), Name: p.unit.Spelling(token), Key: token.Name})
 }
 
 func (p *parser) parenthesised() (x Expr) {
@@ -245,7 +250,7 @@ func (p *parser) number() Expr {
 			return &FloatLit{p.here(), text}
 		}
 	}
-	return p.intLits.new(IntLit{p.here(), text})
+	return p.intLits.Add(IntLit{p.here(), text})
 }
 
 func (p *parser) stringLit() *StringLit {
@@ -319,13 +324,13 @@ func (p *parser) initializer() Expr {
 // init-list: "{" [designators "="] initializer {"," ...} [","] "}"
 func (p *parser) initList() *InitList {
 	p.enter()
-	list := p.initLists.new(InitList{ExprInfo: p.here()})
+	list := p.initLists.Add(InitList{ExprInfo: p.here()})
 	if p.at(cpp.RightBrace) {
 		p.report(source.Extension, "empty initialiser braces are a GNU extension")
 	}
 	items := p.itemLists.begin()
 	for more := true; more && !p.at(cpp.RightBrace); more = p.accept(cpp.Comma) {
-		item := p.initItems.new(InitItem{Anchor: Anchor{p.token.Pos}})
+		item := p.initItems.Add(InitItem{Anchor: Anchor{p.token.Pos}})
 		if p.at(cpp.Identifier) && p.peek(1).Kind == cpp.Colon {
 			p.report(source.Extension, "a designator with ':' is an obsolete GNU extension")
 			item.Designators = []*Designator{{Anchor: item.Anchor, Name: p.identifier()}}

@@ -105,7 +105,7 @@ func (p *parser) specifiers(specs *Specifiers) {
 		switch kind := p.token.Kind; {
 		case wordOf[kind] != 0:
 			if specs.Type == nil {
-				basic = p.basicTypes.new(BasicType{Anchor: Anchor{p.token.Pos}})
+				basic = p.basicTypes.Add(BasicType{Anchor: Anchor{p.token.Pos}})
 				specs.Type = basic
 			}
 			if words += wordOf[kind]; basic == nil || words.kind() == types.Invalid {
@@ -124,8 +124,8 @@ func (p *parser) specifiers(specs *Specifiers) {
 				}
 				return
 			}
-			name := p.spelling()
-			specs.Type = p.typedefNames.new(TypedefName{Anchor: p.anchor(), Name: name})
+			key, name := p.token.Name, p.spelling()
+			specs.Type = p.typedefNames.Add(TypedefName{Anchor: p.anchor(), Key: key, Name: name})
 		case kind == cpp.Struct || kind == cpp.Union || kind == cpp.Enum || kind == cpp.Typeof:
 			if specs.Type != nil {
 				p.conflictingType()
@@ -206,17 +206,19 @@ func (p *parser) nestedTypeSpec() TypeSpec {
 }
 
 // tag reads the name after struct, union or enum, which only a body may lack.
-func (p *parser) tag() string {
+func (p *parser) tag() (Key, string) {
 	if p.at(cpp.LeftBrace) {
-		return ""
+		return 0, ""
 	}
-	return p.identifier()
+	key := p.token.Name
+	return key, p.identifier()
 }
 
 // record: ("struct" | "union") [tag] ["{" {member} "}"]
 func (p *parser) recordType() *RecordType {
 	spec := &RecordType{Union: p.at(cpp.Union)}
-	spec.Anchor, spec.Attributes, spec.Tag = p.anchor(), p.attributes(nil), p.tag()
+	spec.Anchor, spec.Attributes = p.anchor(), p.attributes(nil)
+	spec.Key, spec.Tag = p.tag()
 	if spec.HasBody = p.accept(cpp.LeftBrace); !spec.HasBody {
 		return spec
 	}
@@ -245,11 +247,11 @@ func (p *parser) member() Decl {
 	if p.at(cpp.StaticAssert) {
 		return p.staticAssert()
 	}
-	d := p.declarations.new(Declaration{Anchor: Anchor{p.token.Pos}})
+	d := p.declarations.Add(Declaration{Anchor: Anchor{p.token.Pos}})
 	p.requiredSpecifiers(&d.Specs, "a member")
 	list := p.declaratorLists.begin()
 	for more := !p.at(cpp.Semicolon); more; more = p.accept(cpp.Comma) {
-		declarator := p.declarators.new(Declarator{Anchor: Anchor{p.token.Pos}})
+		declarator := p.declarators.Add(Declarator{Anchor: Anchor{p.token.Pos}})
 		if !p.at(cpp.Colon) {
 			p.declarator(declarator, named)
 		}
@@ -277,13 +279,14 @@ func (p *parser) requiredSpecifiers(specs *Specifiers, what string) {
 
 // enum: "enum" [tag] ["{" identifier ["=" conditional] {"," ...} [","] "}"]
 func (p *parser) enumType() *EnumType {
-	spec := &EnumType{Anchor: p.anchor(), Attributes: p.attributes(nil), Tag: p.tag()}
+	spec := &EnumType{Anchor: p.anchor(), Attributes: p.attributes(nil)}
+	spec.Key, spec.Tag = p.tag()
 	if !p.accept(cpp.LeftBrace) {
 		return spec
 	}
 	for more := true; more; more = p.accept(cpp.Comma) && !p.at(cpp.RightBrace) {
 		token := p.token
-		enumerator := &Enumerator{Anchor: Anchor{token.Pos}, Name: p.identifier()}
+		enumerator := &Enumerator{Anchor: Anchor{token.Pos}, Key: token.Name, Name: p.identifier()}
 		if p.skipAttributes(); p.accept(cpp.Assign) {
 			enumerator.Value = p.conditional()
 		}
@@ -332,8 +335,7 @@ func (p *parser) attribute() *Attribute {
 	for more := !p.at(cpp.RightParen); more; more = p.accept(cpp.Comma) {
 		// A lone word may be anything, such as a mode or a format's name.
 		if after := p.peek(1).Kind; p.token.Kind.IsWord() && (after == cpp.Comma || after == cpp.RightParen) {
-			word := p.spelling()
-			attribute.Args = append(attribute.Args, &Ident{ExprInfo: p.here(), Name: word})
+			attribute.Args = append(attribute.Args, p.ident())
 		} else {
 			attribute.Args = append(attribute.Args, p.assignment())
 		}

@@ -10,7 +10,7 @@ func (p *parser) anchor() Anchor { return Anchor{p.next()} }
 
 // block: "{" {declaration | statement} "}"
 func (p *parser) block() *Block {
-	block := &Block{Anchor: Anchor{p.expect(cpp.LeftBrace)}}
+	block := p.blocks.Add(Block{Anchor: Anchor{p.expect(cpp.LeftBrace)}})
 	scope, items := p.openScope(), p.stmtLists.begin()
 	for !p.at(cpp.RightBrace) && !p.at(cpp.EOF) {
 		if pragma := p.pragma(); pragma != nil {
@@ -102,7 +102,7 @@ func (p *parser) plainStatement() (s Stmt) {
 			p.unknownType()
 		}
 		x := p.expression()
-		s = p.exprStmts.new(ExprStmt{Anchor{p.token.Pos}, x})
+		s = p.exprStmts.Add(ExprStmt{Anchor{p.token.Pos}, x})
 	}
 	p.expect(cpp.Semicolon)
 	return s
@@ -134,7 +134,7 @@ func (p *parser) substatement() Stmt {
 func (p *parser) ifStatement() Stmt {
 	scope := p.openScope()
 	p.descend()
-	s := &If{Anchor: p.anchor(), Cond: p.condition(), Then: p.substatement()}
+	s := p.ifs.Add(If{Anchor: p.anchor(), Cond: p.condition(), Then: p.substatement()})
 	if p.accept(cpp.Else) {
 		s.Else = p.statement()
 	}
@@ -179,7 +179,7 @@ func (p *parser) loopOrSwitch() Stmt {
 		p.expect(cpp.Semicolon)
 		return s
 	}
-	s := &For{Anchor: p.anchor()}
+	s := p.fors.Add(For{Anchor: p.anchor()})
 	p.expect(cpp.LeftParen)
 	if p.atDeclaration() {
 		s.Init = p.declaration(false)

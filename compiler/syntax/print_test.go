@@ -15,7 +15,7 @@ import (
 
 func parse(t rapid.TB, text string) *File {
 	unit := cpp.Preprocess("test.c", text, cpp.Options{Model: types.AMD64()})
-	file := Parse(unit, &unit.Diagnostics)
+	file := new(Memory).Parse(unit, &unit.Diagnostics)
 	if err := unit.Diagnostics.Err(unit.Set); err != nil {
 		t.Fatalf("%s\n%v", text, err)
 	}
@@ -98,7 +98,7 @@ func TestAnyTreeParsesBack(t *testing.T) {
 		text := Printer{Minimal: rapid.Bool().Draw(t, "minimal")}.Append(nil, want)
 		body := parse(t, fmt.Sprintf("void f(void) { %s }", text)).Decls[0].(*FuncDef).Body
 		unwrap.All(body)
-		if diff := cmp.Diff(want, body.Items[0], cmpopts.IgnoreTypes(source.NoPos), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, body.Items[0], cmpopts.IgnoreTypes(source.NoPos, Key(0)), cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("%s\n(-printed +parsed):\n%s", text, diff)
 		}
 	})

@@ -26,6 +26,8 @@ type Model struct {
 	// VaList is __builtin_va_list as the psABI defines it: an array of one
 	// struct on amd64, a struct on arm64 and arm, and a pointer on riscv64.
 	VaList *Type
+
+	sizes [Union + 1]uint8 // by Kind; 0 if that does not settle it
 }
 
 // AMD64 returns the model of x86-64 System V.
@@ -67,7 +69,7 @@ func RISCV64() *Model {
 // ARM returns the model of the 32-bit ARM EABI.
 func ARM() *Model {
 	m := &Model{
-		Name: "arm", PointerSize: 4, LongSize: 4,
+		Name: "arm", PointerSize: 4, LongSize: 4, sizes: scalarSizes(4),
 		LongDouble: softfloat.Binary64, LongDoubleSize: 8, MaxAlign: 8, UnnamedBitFieldsAlign: true,
 		SizeT: Basic(UInt), PtrdiffT: Basic(Int), WcharT: Basic(UInt), IntmaxT: Basic(LongLong),
 	}
@@ -77,7 +79,7 @@ func ARM() *Model {
 
 func lp64(name string) *Model {
 	return &Model{
-		Name: name, PointerSize: 8, LongSize: 8,
+		Name: name, PointerSize: 8, LongSize: 8, sizes: scalarSizes(8),
 		LongDouble: softfloat.Binary128, LongDoubleSize: 16, MaxAlign: 16,
 		SizeT: Basic(ULong), PtrdiffT: Basic(Long), WcharT: Basic(Int), IntmaxT: Basic(Long),
 	}
@@ -105,27 +107,28 @@ func ModelFor(target string) (*Model, error) {
 // Sizeof returns t's size in bytes. As in GNU C, void and functions have size 1.
 // Other incomplete types, and types of variable size, have size 0.
 func (m *Model) Sizeof(t *Type) int64 {
+	if size := m.sizes[t.Kind]; size != 0 {
+		return int64(size)
+	}
+	return m.sizeOfOther(t)
+}
+
+// scalarSizes returns the sizes that depend on the kind alone, where long and pointers have the given one.
+func scalarSizes(word uint8) [Union + 1]uint8 {
+	return [...]uint8{
+		Invalid: 1, Void: 1, Function: 1, Bool: 1, Char: 1, SChar: 1, UChar: 1, Short: 2, UShort: 2, Int: 4, UInt: 4, Float: 4,
+		Long: word, ULong: word, Pointer: word, LongLong: 8, ULongLong: 8, Double: 8, Int128: 16, UInt128: 16, Float128: 16, Union: 0,
+	}
+}
+
+func (m *Model) sizeOfOther(t *Type) int64 {
 	switch t.Kind {
-	case Short, UShort:
-		return 2
-	case Int, UInt, Float:
-		return 4
-	case Long, ULong:
-		return m.LongSize
-	case LongLong, ULongLong, Double:
-		return 8
-	case Int128, UInt128, Float128:
-		return 16
 	case LongDouble:
 		return m.LongDoubleSize
-	case Pointer:
-		return m.PointerSize
 	case Array:
 		return max(t.Len, 0) * m.Sizeof(t.Elem)
-	case Struct, Union:
-		return t.Record.Size
 	}
-	return 1
+	return t.Record.Size
 }
 
 // Alignof returns t's alignment in bytes.
@@ -154,7 +157,8 @@ func (m *Model) IsSigned(t *Type) bool {
 	if t.Kind == Char {
 		return m.CharSigned
 	}
-	return t.Kind.Unsigned() != t.Kind
+	const signed = 1<<SChar | 1<<Short | 1<<Int | 1<<Long | 1<<LongLong | 1<<Int128
+	return uint32(signed)>>t.Kind&1 != 0
 }
 
 // Format returns the representation of a floating type.
