@@ -38,7 +38,7 @@ func statementRules() [families][]rule {
 		branches: branchRules(),
 		loops:    slices.Concat(loopRules(), hazardRules()),
 		calls:    callRules(),
-		memory:   slices.Concat(aggregateRules(), pointerRules()),
+		memory:   slices.Concat(aggregateRules(), pointerRules(), localRules()),
 		vectors:  vectorRules(),
 		language: slices.Concat(constantRules(), declarationRules(), macroRules()),
 		library:  libraryRules(),

@@ -28,6 +28,16 @@ int main(void) {
 }
 `
 
+func addToMarker(f *mach.Func, amount int64) {
+	for _, block := range f.Blocks {
+		for i := range block.Insts {
+			if block.Insts[i].Imm == marker {
+				block.Insts[i].Imm += amount
+			}
+		}
+	}
+}
+
 // spoil makes one pass change the victim's constant.
 func spoil(faulty string) func(*compiler.Config) {
 	return func(config *compiler.Config) {
@@ -41,14 +51,12 @@ func spoil(faulty string) func(*compiler.Config) {
 			}
 		}
 		config.AmendMachine = func(pass string, f *mach.Func) {
-			for _, block := range f.Blocks {
-				for i := range block.Insts {
-					if in := &block.Insts[i]; pass == faulty && pass != "encode" && in.Imm == marker {
-						if in.Imm++; pass == "frame" && f.Frame.HasPointer { // a fault of this pass depends on the frame
-							in.Imm++
-						}
-					}
-				}
+			switch {
+			case pass != faulty || pass == "encode":
+			case pass == "frame" && f.Frame.HasPointer: // a fault of this pass depends on the frame
+				addToMarker(f, 2)
+			default:
+				addToMarker(f, 1)
 			}
 		}
 		config.AfterMachinePass = func(pass string, u *backend.Unit) {
@@ -61,9 +69,6 @@ func spoil(faulty string) func(*compiler.Config) {
 }
 
 func TestAFaultyPassIsBlamed(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("needs Linux")
-	}
 	program := Program{Name: "victim.c", Text: []byte(victim)}
 	perFunction := make(map[string]bool)
 	config := new(compiler.Config)
@@ -91,23 +96,35 @@ func TestAFaultyPassIsBlamed(t *testing.T) {
 			if !want.Proven && want.Value != "" {
 				testenv.Need(t, "gcc")
 			}
-			checkBlame(t, toolchain.Config{Tamper: spoil(faulty.Name)}, want)
+			checkBlame(t, toolchain.Config{Tamper: spoil(faulty.Name)}, nil, want)
 		})
 	}
 }
 
 // The runner stands for a faulty linker: it spoils the output of static executables, which only ours makes.
 func TestAFaultyLinkerIsBlamed(t *testing.T) {
+	testenv.Need(t, "gcc")
+	const runner = `sh -c 'if grep -q ld-linux "$0"; then "$0"; else "$0" | tr 0 1; fi'`
+	checkBlame(t, toolchain.Config{Runner: runner}, nil, Blame{Pass: linkOrLibrary, Value: "x"})
+}
+
+// An instruction that changes after it was encoded is wrong only in the text.
+func TestFaultyAssemblyTextIsBlamed(t *testing.T) {
+	testenv.Need(t, "gcc")
+	checkBlame(t, toolchain.Config{Tamper: func(config *compiler.Config) {
+		config.AmendMachine = func(pass string, f *mach.Func) {
+			if pass == "encode" {
+				addToMarker(f, 1)
+			}
+		}
+	}}, []string{toolchain.ThroughAssembly}, Blame{Pass: assemblyText, Value: "x"})
+}
+
+func checkBlame(t *testing.T, config toolchain.Config, options []string, want Blame) {
+	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux")
 	}
-	testenv.Need(t, "gcc")
-	const runner = `sh -c 'if grep -q ld-linux "$0"; then "$0"; else "$0" | tr 0 1; fi'`
-	checkBlame(t, toolchain.Config{Runner: runner}, Blame{Pass: linkOrLibrary, Value: "x"})
-}
-
-func checkBlame(t *testing.T, config toolchain.Config, want Blame) {
-	t.Helper()
 	config.Compilers, config.Reference = []string{"builtin -O2"}, toolchain.NoReference
 	judge, err := New(config)
 	if err != nil {
@@ -115,7 +132,7 @@ func checkBlame(t *testing.T, config toolchain.Config, want Blame) {
 	}
 	defer judge.Toolchain.Close()
 	program := Program{Name: "victim.c", Text: []byte(victim)}
-	verdict, err := judge.Judge(t.Context(), program)
+	verdict, err := judge.JudgeWith(t.Context(), judge.Examine(t.Context(), program, 0), []Setup{{Compiler: "builtin -O2", Options: options}})
 	if err != nil || len(verdict.Symptoms) != 1 {
 		t.Fatalf("error %v, verdict %+v", err, verdict)
 	}

@@ -24,6 +24,7 @@ func mutantsCommand() *cobra.Command {
 	flags.Uint64Var(&options.Seed, "seed", 1, "the seed `N` that draws the sites")
 	flags.IntVar(&options.Mutants, "mutants", 200, "go on until `N` mutants have changed the code")
 	flags.StringVar(&options.Sites, "sites", "", "draw only sites whose description matches `REGEXP`, like 'opt/licm.*lost check'")
+	flags.BoolVar(&options.AllSites, "all-sites", false, "also make guards stricter, and change costs and weights")
 	flags.IntSliceVar(&options.Only, "only", nil, "try only the mutants with these `NUMBERS`")
 	flags.Uint64Var(&options.FirstProgram, "first-program", 1, "the seed `N` of each campaign")
 	flags.Int64Var(&options.Programs, "programs", 200, "give each mutant a campaign of `N` programs")

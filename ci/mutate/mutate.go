@@ -1,8 +1,9 @@
 // Package mutate measures how well a campaign guards the built-in compiler. It plants single small faults in the
 // optimiser, the allocator and the back ends, and gives each mutant the trials of a short campaign.
 //
-// Sites are drawn by seed from the packages' syntax trees, heuristics and checkers included. One build with
-// go build -overlay holds all mutants, each behind a switch that exists only there.
+// Sites are drawn by seed from the packages' syntax trees. Those that syntax shows to model no fault are left
+// out, unless all are asked for. One build with go build -overlay holds all mutants, each behind a switch that exists
+// only there.
 //
 // A mutant changes the code if, with the verifiers off, some trial's object or assembly differs from the original
 // compiler's or is not made at all. It is caught if such a trial has a symptom that repeats, and that the original
@@ -28,6 +29,7 @@ func Packages() []string {
 // Options describe a run.
 type Options struct {
 	Seed         uint64 // draws the sites
+	AllSites     bool   // also draw those that model no fault
 	Sites        string // a regular expression; only sites whose description it matches are drawn
 	Mutants      int    // the run ends when so many have changed the code
 	Only         []int  // if not empty, the numbers of the only mutants to try
@@ -92,7 +94,7 @@ func Run(ctx context.Context, dir string, options Options, report func(Result)) 
 	if err != nil {
 		return err
 	}
-	sites = slices.DeleteFunc(sites, func(s Site) bool { return !wanted.MatchString(s.String()) })
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return !s.ModelsFault && !options.AllSites || !wanted.MatchString(s.String()) })
 	sites = draw(sites, options.Seed, 2*options.Mutants+50) // most change the code
 	r := &run{Options: options, campaigns: map[string]*campaign{}}
 	if r.program, err = plant(ctx, dir, sites, workerSource); err != nil {

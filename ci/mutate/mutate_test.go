@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/diffcc/diffcc/ci/mutate/testdata/victim"
 	"github.com/diffcc/diffcc/oracle"
 )
@@ -55,6 +57,23 @@ func TestOneProgramHoldsEachMutantAndTheOriginal(t *testing.T) {
 		if err != nil || (string(got) == want.String()) != (mutant == original) {
 			t.Errorf("mutant %d of %v: error %v, output:\n%s", mutant, sites, err, got)
 		}
+	}
+}
+
+func TestStricterGuardsAndEstimatesModelNoFault(t *testing.T) {
+	sites, err := findSites(t.Context(), "./testdata/judged")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var faults []string
+	for _, site := range sites {
+		if site.ModelsFault {
+			faults = append(faults, site.Before+" -> "+site.After)
+		}
+	}
+	want := []string{"x >= y -> false", "x >= y -> x > y", "y < x -> true", "ready -> true", "y < x -> y <= x", "x = y -> "}
+	if diff := cmp.Diff(want, faults); diff != "" {
+		t.Error(diff)
 	}
 }
 

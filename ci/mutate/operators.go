@@ -46,7 +46,7 @@ func (f *finder) visit(at inspector.Cursor) bool {
 		return node.Tok == token.VAR
 	case *ast.IfStmt:
 		if givesUp(f.TypesInfo, node) {
-			f.lostChecks(node.Cond, token.LOR)
+			f.lostChecks(at.ChildAt(edge.IfStmt_Cond, -1), token.LOR)
 		}
 	case *ast.AssignStmt:
 		if node.Tok != token.DEFINE {
@@ -104,14 +104,15 @@ func givesUp(info *types.Info, statement *ast.IfStmt) bool {
 }
 
 // lostChecks makes each operand of a chain of && or || lose its say.
-func (f *finder) lostChecks(expr ast.Expr, chain token.Token) {
-	if binary, ok := ast.Unparen(expr).(*ast.BinaryExpr); ok && binary.Op == chain {
-		f.lostChecks(binary.X, chain)
-		f.lostChecks(binary.Y, chain)
+func (f *finder) lostChecks(at inspector.Cursor, chain token.Token) {
+	if binary, ok := ast.Unparen(at.Node().(ast.Expr)).(*ast.BinaryExpr); ok && binary.Op == chain {
+		for part := range at.Children() {
+			f.lostChecks(part, chain)
+		}
 		return
 	}
 	// The switch is asked only when it matters, so a build that never asks is not changed.
-	site := f.site(LostCheck, expr, expr, strconv.FormatBool(chain == token.LAND))
+	site := f.site(LostCheck, at, at.Node(), strconv.FormatBool(chain == token.LAND))
 	site.opening, site.closing = "((", ") || "+switchCall+")"
 	if chain == token.LOR {
 		site.closing = ") && !" + switchCall + ")"
@@ -147,12 +148,12 @@ func (f *finder) binary(at inspector.Cursor, expr *ast.BinaryExpr) {
 		return fmt.Sprintf("%s %s %s", operand(x), op, operand(y))
 	}
 	if expr.Op == token.LAND && f.isPrecondition(at) {
-		f.lostChecks(expr, token.LAND)
+		f.lostChecks(at, token.LAND)
 	}
 	if other := partner(expr.Op, token.EQL, token.NEQ); other != token.ILLEGAL {
 		f.add(WrongOperator, at, expr, with(expr.X, other, expr.Y))
 	}
-	if !isInteger(f.TypesInfo.TypeOf(expr.X)) {
+	if !isBasic(f.TypesInfo.TypeOf(expr.X), types.IsInteger) {
 		return
 	}
 	if other := partner(expr.Op, token.ADD, token.SUB, token.MUL, token.QUO, token.REM, token.QUO,
@@ -173,11 +174,6 @@ func partner(op token.Token, pairs ...token.Token) token.Token {
 		return pairs[i^1]
 	}
 	return token.ILLEGAL
-}
-
-func isInteger(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsInteger != 0
 }
 
 // arguments swaps each argument with the next of its type.
@@ -255,18 +251,19 @@ func (f *finder) neighbour(name *ast.Ident) string {
 	}
 }
 
-func (f *finder) site(operator Operator, whole, part ast.Node, replacement string) Site {
+func (f *finder) site(operator Operator, at inspector.Cursor, part ast.Node, replacement string) Site {
 	position := f.Fset.Position(part.Pos())
 	return Site{
 		Operator: operator, Package: f.Name, File: f.Name + "/" + filepath.Base(position.Filename), Line: position.Line,
-		Before: f.source(part), After: replacement, file: f.file, start: whole.Pos(), end: whole.End(),
+		Before: f.source(part), After: replacement, ModelsFault: f.modelsFault(operator, at),
+		file: f.file, start: at.Node().Pos(), end: at.Node().End(),
 	}
 }
 
 // add notes the site that replaces a part of the expression or simple statement at the cursor.
 func (f *finder) add(operator Operator, at inspector.Cursor, part ast.Node, replacement string) {
 	whole := at.Node()
-	site := f.site(operator, whole, part, replacement)
+	site := f.site(operator, at, part, replacement)
 	faulty := f.between(whole.Pos(), part.Pos()) + replacement + f.between(part.End(), whole.End())
 	if expr, ok := whole.(ast.Expr); ok {
 		head := "func() " + f.results(expr) + " { "

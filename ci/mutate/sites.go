@@ -23,6 +23,8 @@ type Site struct {
 	File          string // as PACKAGE/NAME.go
 	Line          int
 	Before, After string // the source text that the fault changes
+	// ModelsFault is false if the change may only decline an optimisation, or choose another valid alternative.
+	ModelsFault bool
 
 	file *file
 	// The overlay puts the expression or statement from start to end between opening and closing.

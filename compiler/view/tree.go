@@ -33,23 +33,6 @@ func writeTree(w *writer, unit *sema.Unit, _ *compiler.Config) error {
 	return nil
 }
 
-func joinPresent(words ...string) string {
-	var present []string
-	for _, word := range words {
-		if word != "" {
-			present = append(present, word)
-		}
-	}
-	return strings.Join(present, " ")
-}
-
-func when(condition bool, word string) string {
-	if condition {
-		return word
-	}
-	return ""
-}
-
 // spelling returns what the source says in a node itself, apart from its children.
 func spelling(n syntax.Node) string {
 	switch n := n.(type) {

@@ -127,3 +127,21 @@ func join[T any](items []T, name func(T) string) string {
 	}
 	return strings.Join(names, " ")
 }
+
+// joinPresent joins the words that are not empty.
+func joinPresent(words ...string) string {
+	var present []string
+	for _, word := range words {
+		if word != "" {
+			present = append(present, word)
+		}
+	}
+	return strings.Join(present, " ")
+}
+
+func when(condition bool, word string) string {
+	if condition {
+		return word
+	}
+	return ""
+}
