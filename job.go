@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/corpus"
 	"github.com/diffcc/diffcc/oracle/proc"
 )
@@ -32,7 +33,9 @@ func (s *screening) discard(cause error) {
 
 // screen builds and runs the programs of a seed once. With onlyMake it returns each as a suspect instead.
 func (s *screener) screen(ctx context.Context, seed uint64, onlyMake bool) (result screening, err error) {
-	for _, made := range s.make(seed, &result) {
+	frontEnd := s.frontEnds.Get().(*compiler.FrontEnd)
+	defer s.frontEnds.Put(frontEnd)
+	for _, made := range s.make(seed, frontEnd, &result) {
 		var symptoms []Symptom
 		if !onlyMake {
 			if symptoms, err = s.judge.Screen(ctx, made.Examination, drawSetups(s.judge, made.Program, seed)); err != nil {

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/corpus"
 	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle"
@@ -38,13 +39,15 @@ type sample struct {
 // screener makes and screens the programs of seeds, in this process. It is safe for concurrent use.
 type screener struct {
 	recipe
-	judge    *oracle.Oracle
-	version  string
-	variants []func() (*gen.Variants, error) // of each parent
+	judge     *oracle.Oracle
+	version   string
+	variants  []func() (*gen.Variants, error) // of each parent
+	frontEnds sync.Pool                       // of *compiler.FrontEnd
 }
 
 func newScreener(plan recipe, judge *oracle.Oracle) *screener {
 	s := &screener{recipe: plan, judge: judge, version: toolchain.OwnVersion()}
+	s.frontEnds.New = func() any { return new(compiler.FrontEnd) }
 	for _, parent := range plan.Parents {
 		s.variants = append(s.variants, sync.OnceValues(func() (*gen.Variants, error) { return variantsOf(parent, judge, plan.Features) }))
 	}
@@ -56,7 +59,7 @@ func variantsOf(parent Program, judge *oracle.Oracle, features gen.Features) (*g
 }
 
 // make returns the programs of a seed, and notes in result what went to waste.
-func (s *screener) make(seed uint64, result *screening) (samples []sample) {
+func (s *screener) make(seed uint64, frontEnd *compiler.FrontEnd, result *screening) (samples []sample) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			result.discard(fmt.Errorf("internal error in the generator: %v\n%s", cause, debug.Stack()))
@@ -87,11 +90,11 @@ func (s *screener) make(seed uint64, result *screening) (samples []sample) {
 		return samples
 	}
 
-	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model(), Hasty: true, Reuse: &s.judge.Workspaces}
+	options := gen.Options{Size: s.Size, Features: s.Features, Model: s.judge.Model(), Hasty: true, Reuse: &s.judge.Workspaces, FrontEnd: frontEnd}
 	keep(gen.Generate(gen.FromSeed(seed), options))
 	switch remainder := seed % extraEvery; {
 	case remainder == splitRemainder && s.Split:
-		options.Split, origin.Split = true, true
+		options.Split, origin.Split, options.FrontEnd = true, true, nil // which holds the first
 		keep(gen.Generate(gen.FromSeed(seed), options))
 	case remainder == variantRemainder && len(samples) > 0:
 		if variants, err := variantsOf(samples[0].Program, s.judge, s.Features); err == nil { // a tiny program has nothing to vary

@@ -32,7 +32,7 @@ func (c Campaign) Trials(ctx context.Context) (trials []Trial, err error) {
 	}
 	for k := int64(0); k < c.Programs && ctx.Err() == nil; k++ {
 		seed := *c.Seed + uint64(k)
-		for _, made := range local.make(seed, new(screening)) {
+		for _, made := range local.make(seed, nil, new(screening)) {
 			for _, setup := range drawSetups(judge, made.Program, seed) {
 				trials = append(trials, Trial{seed, made.Program, setup, made.Expected})
 			}

@@ -14,6 +14,7 @@
 package gen
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,8 @@ type Options struct {
 	Hasty bool
 	// Reuse, if set, lends the interpreter memory.
 	Reuse *interp.Workspaces
+	// FrontEnd, if set, holds the program's Unit until its next use.
+	FrontEnd *compiler.FrontEnd
 }
 
 // Program is a generated program, and what the run that confirmed it showed.
@@ -111,16 +114,17 @@ func attempt(choices *Choices, options Options) (*Program, error) {
 	g := draft(choices, options)
 	current := newPage(g.chunks)
 	repairs := repairer{features: g.features, model: g.model, static: g.static()}
+	frontEnd, reuse := cmp.Or(options.FrontEnd, new(compiler.FrontEnd)), cmp.Or(options.Reuse, new(interp.Workspaces))
 	var result *interp.Result
 	for round := range maxRepairs {
-		unit, err := analyze(current.text, options.Model)
+		unit, err := strict(frontEnd.Analyze(FileName, current.text, compiler.Options{Model: options.Model}))
 		if err != nil {
 			return nil, err
 		}
 		foreseen := round > 0 && options.Hasty && g.has(exactRepairs)
 		if !foreseen {
 			steps := int64(options.Size+100) * stepsPerStatement
-			if result, err = judge(unit, interp.Options{Repair: true, Steps: steps, Reuse: options.Reuse}); err != nil {
+			if result, err = judge(unit, interp.Options{Repair: true, Steps: steps, Reuse: reuse}); err != nil {
 				return nil, err
 			}
 		}
@@ -133,9 +137,8 @@ func attempt(choices *Choices, options Options) (*Program, error) {
 	return nil, errors.New("its repairs did not settle")
 }
 
-// analyze accepts only strict C11.
-func analyze(text string, model *types.Model) (*sema.Unit, error) {
-	unit := compiler.Analyze(FileName, text, compiler.Options{Model: model})
+// strict accepts only strict C11.
+func strict(unit *sema.Unit) (*sema.Unit, error) {
 	if faults := unit.Diagnostics.AtLeast(source.Extension); len(faults) > 0 {
 		return nil, &source.Errors{Set: unit.Set, List: faults}
 	}

@@ -3,6 +3,8 @@ package gen
 import (
 	"testing"
 
+	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/sema"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle/interp"
 )
@@ -69,4 +71,8 @@ func TestHasteChangesNothing(t *testing.T) {
 			t.Errorf("seed %d gives another program or output in haste (error: %v)", seed, err)
 		}
 	}
+}
+
+func analyze(text string, model *types.Model) (*sema.Unit, error) {
+	return strict(compiler.Analyze(FileName, text, compiler.Options{Model: model}))
 }
