@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // frame is the layout of a function's stack. From the top down: the caller's
@@ -46,7 +47,7 @@ func (*target) UsesFrame(in *mach.Inst) bool { return in.Mode == modeSlot || in.
 func (t *target) Finish(f *mach.Func) {
 	fr := newFrame(f)
 	for _, b := range f.Blocks {
-		out := t.out[:0]
+		out := scratch.Reserved(t.out, len(b.Insts)*3/2)
 		if b.Framing == mach.Opens {
 			out = fr.appendPrologue(out)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/mach"
+	"github.com/diffcc/diffcc/compiler/scratch"
 )
 
 // Peephole implements mach.Target.
@@ -11,7 +12,7 @@ func (t *target) Peephole(f *mach.Func) {
 	t.live.Compute(f)
 	for _, b := range f.Blocks {
 		foldReloads(b.Insts, t.live.Out(b))
-		out := t.out[:0]
+		out := scratch.Reserved(t.out, len(b.Insts)*3/2)
 		for i := range b.Insts {
 			if in := &b.Insts[i]; in.Op != mach.Nop {
 				forwardStore(out, in)

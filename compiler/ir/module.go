@@ -76,7 +76,7 @@ func (m *Module) NewSymbol(name string, linkage Linkage) *Symbol {
 
 // Funcs returns the functions that m defines.
 func (m *Module) Funcs() []*Func {
-	var funcs []*Func
+	funcs := make([]*Func, 0, len(m.Symbols))
 	for _, s := range m.Symbols {
 		if s.Func != nil {
 			funcs = append(funcs, s.Func)

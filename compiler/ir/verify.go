@@ -31,6 +31,7 @@ func (m *Module) Verify() error { return new(Verifier).Module(m, new(Analyses)) 
 type Verifier struct {
 	f       *Func
 	dom     *DomTree
+	forms   *plainForms
 	checked bool
 	symbols []*Symbol    // by SymbolID; empty if the module is not at hand
 	blocks  []blockMarks // by BlockID
@@ -91,7 +92,7 @@ func (c *Verifier) verify(f *Func, analyses *Analyses) error {
 	if len(f.Blocks) == 0 {
 		return errors.New(f.Symbol.Name + ": no blocks")
 	}
-	c.f = f
+	c.f, c.forms = f, sharedForms()
 	c.blocks, c.values, c.slots = scratch.Cleared(c.blocks, f.NumBlocks()), scratch.Cleared(c.values, f.NumValues()), scratch.Cleared(c.slots, f.NumSlots())
 	for _, slot := range f.Slots {
 		c.slots[slot.ID] = slot
@@ -140,30 +141,29 @@ func (c *Verifier) identity(b *Block) *Fault {
 // body checks the values of b, but for the arguments of its phis.
 func (c *Verifier) body(b *Block) *Fault {
 	place, end := c.dom.Span(b)
-	marks, forms, last := c.values, commonForms(), len(b.Values)-1
-	for i, v := range b.Values {
-		if uint(v.ID) >= uint(len(marks)) || marks[v.ID].value != nil {
+	for i := 0; ; i++ {
+		// Most values pass one quick test. The rest are examined rule by rule.
+		i += c.forms.passPlain(b.Values[i:len(b.Values)-1], b, c.values, place, end)
+		v := b.Values[i]
+		if uint(v.ID) >= uint(len(c.values)) || c.values[v.ID].value != nil {
 			return c.fault(b, v, "its id is out of range or used twice")
 		}
-		// Most values pass one test with few branches in it. The rest are examined rule by rule.
-		form, count, sound := &forms[v.Op], len(v.Args), false
-		if count == int(form.arity) && count > 0 && v.Block == b && form.terminates == (i == last) {
-			x, y := v.Args[0], v.Args[count-1]
-			sound = reaches(marks, x, place) && reaches(marks, y, place) && form.admits(v, x.Type, y.Type)
+		if fault := c.placement(b, i); fault != nil {
+			return fault
 		}
-		if !sound {
-			if fault := c.placement(b, i); fault != nil {
-				return fault
-			}
+		if c.values[v.ID] = (valueMarks{v, end}); i == len(b.Values)-1 {
+			return nil
 		}
-		marks[v.ID] = valueMarks{v, end}
 	}
-	return nil
 }
 
 // reaches reports whether v dominates the place in the preorder to which the walk has come.
 func reaches(marks []valueMarks, v *Value, place int) bool {
-	return v != nil && uint(v.ID) < uint(len(marks)) && marks[v.ID].value == v && place < marks[v.ID].end
+	if v == nil {
+		return false
+	}
+	id := uint(v.ID)
+	return id < uint(len(marks)) && marks[id].value == v && place < marks[id].end
 }
 
 // placement checks that value i of b belongs there, and examines it unless it is a phi.

@@ -3,8 +3,6 @@ package ir
 import (
 	"fmt"
 	"math"
-	"slices"
-	"sync"
 )
 
 // A typeSet holds a bit for each Type that an operand may have.
@@ -85,40 +83,6 @@ func (t *typing) allowed(i int, result, previous Type) typeSet {
 	default:
 		return allowed
 	}
-}
-
-// A commonForm is the typing of an operation on one or two arguments, worked
-// out for every type. Its zero value admits nothing.
-type commonForm struct {
-	arity      uint8
-	terminates bool
-	formatted  uint8         // whose type a Mem must have: none (0), the result's (1), the last argument's (2)
-	last       [8][8]typeSet // by the types of the result and of the first argument
-}
-
-// commonForms covers the operations of which particulars knows nothing, and loads and stores.
-var commonForms = sync.OnceValue(func() *[math.MaxUint8 + 1]commonForm {
-	forms := new([math.MaxUint8 + 1]commonForm)
-	for op := Move; !op.Checked(); op++ {
-		if op.Arity() < 1 || op.Arity() > 2 || slices.Contains([]Op{FConv, Bitcast, Copy, Zero, Switch}, op) {
-			continue
-		}
-		form, rule := &forms[op], &typings[op]
-		form.arity, form.terminates = uint8(op.Arity()), op.Terminates()
-		for result := range FLong + 1 {
-			for first := I32; first <= FLong; first++ {
-				if rule.result&(1<<result) != 0 && rule.allowed(0, result, first)&(1<<first) != 0 {
-					form.last[result][first] = rule.allowed(op.Arity()-1, result, first)
-				}
-			}
-		}
-	}
-	forms[Load].formatted, forms[Store].formatted = 1, 2
-	return forms
-})
-
-func (f *commonForm) admits(v *Value, first, last Type) bool {
-	return v.Type < 8 && f.last[v.Type][first&7]&(1<<(last&7)) != 0 && v.Mem.Type() == Type((uint(v.Type)<<8|uint(last)<<16)>>(8*f.formatted&31))
 }
 
 // operands checks the types and the other operands of v.

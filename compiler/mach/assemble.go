@@ -47,7 +47,7 @@ type Assembler struct {
 	bodies   Code    // all but the branches
 	bodyEnds []int32 // by block
 	branches []branch
-	scratch  []byte
+	trial    []byte // a branch, encoded to learn its size
 }
 
 type branch struct {
@@ -61,7 +61,8 @@ type branch struct {
 // Assemble encodes f.
 func (a *Assembler) Assemble(f *Func, target Encoding) {
 	a.target = target
-	a.bodies = Code{a.bodies.Bytes[:0], a.bodies.Relocs[:0]}
+	const typicalBytes = 6
+	a.bodies = Code{scratch.Reserved(a.bodies.Bytes, typicalBytes*f.NumInsts()), a.bodies.Relocs[:0]}
 	a.bodyEnds, a.branches = a.bodyEnds[:0], a.branches[:0]
 	for _, b := range f.Blocks {
 		for i := range b.Insts {
@@ -83,8 +84,8 @@ func (a *Assembler) Assemble(f *Func, target Encoding) {
 }
 
 func (a *Assembler) branchSize(in *Inst, long bool) int32 {
-	a.scratch, _ = a.target.EncodeBranch(a.scratch[:0], in, 0, long)
-	return int32(len(a.scratch))
+	a.trial, _ = a.target.EncodeBranch(a.trial[:0], in, 0, long)
+	return int32(len(a.trial))
 }
 
 func (a *Assembler) place(f *Func) {
@@ -114,7 +115,7 @@ func (a *Assembler) grow(all bool) (grew bool) {
 			continue
 		}
 		var reaches bool
-		a.scratch, reaches = a.target.EncodeBranch(a.scratch[:0], b.inst, a.BlockOffsets[b.inst.Ref]-b.offset, false)
+		a.trial, reaches = a.target.EncodeBranch(a.trial[:0], b.inst, a.BlockOffsets[b.inst.Ref]-b.offset, false)
 		if all || !reaches {
 			b.long, b.size, grew = true, a.branchSize(b.inst, true), true
 		}
@@ -123,7 +124,7 @@ func (a *Assembler) grow(all bool) (grew bool) {
 }
 
 func (a *Assembler) write(f *Func) {
-	code, relocs, branches := a.Code.Bytes[:0], a.bodies.Relocs, a.branches
+	code, relocs, branches := scratch.Reserved(a.Code.Bytes, int(a.BlockOffsets[len(f.Blocks)])), a.bodies.Relocs, a.branches
 	var bodyStart int32
 	for i := range f.Blocks {
 		if gap := int(a.BlockOffsets[i]) - len(code); gap > 0 {
@@ -144,7 +145,7 @@ func (a *Assembler) write(f *Func) {
 
 // Offsets returns where each instruction of the function just assembled starts and ends.
 func (a *Assembler) Offsets(f *Func) (ranges [][2]int32) {
-	var scratch Code
+	var single Code
 	branches := a.branches
 	for _, b := range f.Blocks {
 		offset := a.BlockOffsets[b.Index]
@@ -153,9 +154,9 @@ func (a *Assembler) Offsets(f *Func) (ranges [][2]int32) {
 			if in := &b.Insts[i]; f.Machine.Is(in, Branch) {
 				offset, branches = offset+branches[0].size, branches[1:]
 			} else {
-				scratch.Bytes = scratch.Bytes[:0]
-				a.target.Encode(&scratch, in)
-				offset += int32(len(scratch.Bytes))
+				single.Bytes = single.Bytes[:0]
+				a.target.Encode(&single, in)
+				offset += int32(len(single.Bytes))
 			}
 			ranges = append(ranges, [2]int32{start, offset})
 		}

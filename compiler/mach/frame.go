@@ -1,5 +1,7 @@
 package mach
 
+import "github.com/diffcc/diffcc/compiler/scratch"
+
 // StackAlign is the alignment of the stack pointer at a call, on every target.
 const StackAlign = 16
 
@@ -27,7 +29,7 @@ type Frame struct {
 
 // NewSlot adds a slot to the frame and returns its number.
 func (f *Func) NewSlot(size, align int64) int32 {
-	f.Slots = append(f.Slots, Slot{Size: size, Align: align})
+	f.Slots = scratch.Append(f.Slots, Slot{Size: size, Align: align})
 	return int32(len(f.Slots) - 1)
 }
 

@@ -19,9 +19,6 @@ func (l *Lists[T]) Add(key int32, value T) {
 	l.keys, l.added = scratch.Append(l.keys, key), scratch.Append(l.added, value)
 }
 
-// Len returns the number of pairs added.
-func (l *Lists[T]) Len() int { return len(l.keys) }
-
 // Seal groups the pairs by key; keys are below n. Lists keep the order of adding.
 func (l *Lists[T]) Seal(n int) {
 	l.starts = scratch.Cleared(l.starts, n+2)
@@ -44,7 +41,3 @@ func (l *Lists[T]) Of(key int32) []T {
 	start, end := l.starts[key], l.starts[key+1]
 	return l.values[start:end:end]
 }
-
-// Start returns where the list of key starts among all values, which lets a
-// caller keep a parallel array.
-func (l *Lists[T]) Start(key int32) int { return int(l.starts[key]) }

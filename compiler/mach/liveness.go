@@ -11,13 +11,15 @@ import (
 // the cost is that of the answer. A phi defines its register in its own block,
 // and uses each argument at the end of the predecessor.
 type Liveness struct {
-	Lists[Reg] // by block index
+	live   []Reg   // of each block in turn
+	starts []int32 // by block index, in live
 
 	uses, defs        Lists[int32] // blocks, by register
 	defined           []int32      // by register: 1 + the last block seen to define it
 	exposed           []int32      // by register: 1 + the last block seen to need it
 	marks             []blockMarks
-	stack             []int32
+	traced            []int32 // for each register in turn, the blocks that it is live into
+	ends              []int32 // by register, in traced
 	preds, firstPreds []int32 // the graph, in little memory
 }
 
@@ -25,14 +27,41 @@ type Liveness struct {
 type blockMarks struct{ defines, live Reg }
 
 // In returns the registers live into b, in rising order.
-func (l *Liveness) In(b *Block) []Reg { return l.Of(b.Index) }
+func (l *Liveness) In(b *Block) []Reg { return l.live[l.starts[b.Index]:l.starts[b.Index+1]] }
 
-// Compute analyses f. It gives up and returns false once the sets together
-// hold more than limit registers.
+// Len returns the size of all sets together.
+func (l *Liveness) Len() int { return len(l.live) }
+
+// Start returns how many registers the sets before that of b hold, which lets a caller keep a parallel array.
+func (l *Liveness) Start(b *Block) int { return int(l.starts[b.Index]) }
+
+// Compute analyses f. It gives up and returns false if the sets together would
+// hold more than limit registers, or if a sample says that they would hold twice that.
 func (l *Liveness) Compute(f *Func, limit int) bool {
+	const sampleStride = 17 // a prime, as code that repeats has a stride of its own
 	l.findUsesAndDefs(f)
-	l.Reset()
-	l.marks = scratch.Cleared(l.marks, len(f.Blocks))
+	l.copyGraph(f)
+	if len(f.Blocks)*len(f.Regs)/sampleStride > limit && !l.traceEach(f, sampleStride, limit/sampleStride*2) || !l.traceEach(f, 1, limit) {
+		return false
+	}
+	l.starts, l.live = scratch.Cleared(l.starts, len(f.Blocks)+2), scratch.Resized(l.live, len(l.traced))
+	starts, live := l.starts, l.live
+	for _, b := range l.traced {
+		starts[b+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	for i, end := range l.ends[1:] {
+		for _, b := range l.traced[l.ends[i]:end] {
+			live[starts[b+1]] = FirstVirtual + Reg(i)
+			starts[b+1]++
+		}
+	}
+	return true
+}
+
+func (l *Liveness) copyGraph(f *Func) {
 	l.preds, l.firstPreds = scratch.Reserved(l.preds, 2*len(f.Blocks)), append(scratch.Reserved(l.firstPreds, len(f.Blocks)+1), 0)
 	for _, b := range f.Blocks {
 		for _, pred := range b.Preds {
@@ -40,36 +69,36 @@ func (l *Liveness) Compute(f *Func, limit int) bool {
 		}
 		l.firstPreds = append(l.firstPreds, int32(len(l.preds)))
 	}
-	for r := FirstVirtual; int(r) < len(f.Regs); r++ {
-		uses := l.uses.Of(int32(r))
-		if len(uses) == 0 {
-			continue
+}
+
+// traceEach traces one virtual register in each stride, and reports whether they stay within the limit.
+func (l *Liveness) traceEach(f *Func, stride Reg, limit int) bool {
+	l.marks, l.traced, l.ends = scratch.Cleared(l.marks, len(f.Blocks)), l.traced[:0], append(scratch.Reserved(l.ends, len(f.Regs)), 0)
+	for r := FirstVirtual; int(r) < len(f.Regs) && len(l.traced) <= limit; r += stride {
+		if uses := l.uses.Of(int32(r)); len(uses) > 0 {
+			l.trace(r, uses)
 		}
-		for _, b := range l.defs.Of(int32(r)) {
-			l.marks[b].defines = r
-		}
-		stack := append(l.stack[:0], uses...)
-		for _, b := range uses {
-			l.marks[b].live = r
-		}
-		for len(stack) > 0 {
-			b := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			l.Add(b, r)
-			for _, pred := range l.preds[l.firstPreds[b]:l.firstPreds[b+1]] {
-				if mark := &l.marks[pred]; mark.live != r && mark.defines != r {
-					mark.live = r
-					stack = append(stack, pred)
-				}
+		l.ends = append(l.ends, int32(len(l.traced)))
+	}
+	return len(l.traced) <= limit
+}
+
+func (l *Liveness) trace(r Reg, uses []int32) {
+	marks, traced := l.marks, l.traced
+	for _, b := range l.defs.Of(int32(r)) {
+		marks[b].defines = r
+	}
+	for _, b := range uses {
+		marks[b].live, traced = r, scratch.Append(traced, b)
+	}
+	for i := len(l.traced); i < len(traced); i++ {
+		for _, pred := range l.preds[l.firstPreds[traced[i]]:l.firstPreds[traced[i]+1]] {
+			if mark := &marks[pred]; mark.live != r && mark.defines != r {
+				mark.live, traced = r, scratch.Append(traced, pred)
 			}
 		}
-		l.stack = stack
-		if l.Len() > limit {
-			return false
-		}
 	}
-	l.Seal(len(f.Blocks))
-	return true
+	l.traced = traced
 }
 
 // findUsesAndDefs lists, for each register, the blocks that define it and

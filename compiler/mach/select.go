@@ -128,7 +128,9 @@ func (s *Selector) selectBlock(b *Block) {
 	b.Insts = s.Func.Room(b, len(s.insts))
 	for i, start := range s.groups[:len(s.groups)-1] {
 		end := s.groups[i+1]
-		copy(b.Insts[len(s.insts)-end:], s.insts[start:end])
+		for to := len(s.insts) - end; start < end; start, to = start+1, to+1 {
+			b.Insts[to] = s.insts[start] // most groups are too short for copy to pay
+		}
 	}
 }
 

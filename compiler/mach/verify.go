@@ -38,16 +38,16 @@ func (v *Verifier) VerifySSA(f *Func) error {
 
 func (f *Func) verifyBlock(b *Block, allocatable RegSet, definedIn, usedIn []int32) error {
 	m := f.Machine
-	define := func(r Reg) error {
-		if r.IsVirtual() && (definedIn[r] != 0 || usedIn[r] == b.Index+1) {
-			return fmt.Errorf("%s is defined twice, or after a use", m.RegName(r))
-		}
-		definedIn[r] = b.Index + 1
-		return nil
+	here := b.Index + 1
+	define := func(r Reg) bool {
+		sound := !r.IsVirtual() || definedIn[r] == 0 && usedIn[r] != here
+		definedIn[r] = here
+		return sound
 	}
+	const redefined = "%s is defined twice, or after a use"
 	for _, phi := range b.Phis {
-		if err := define(phi.Dst); err != nil {
-			return err
+		if !define(phi.Dst) {
+			return fmt.Errorf(redefined, m.RegName(phi.Dst))
 		}
 	}
 	unset, flagsSet := allocatable, false
@@ -56,25 +56,24 @@ func (f *Func) verifyBlock(b *Block, allocatable RegSet, definedIn, usedIn []int
 	}
 	for i := range b.Insts {
 		in := &b.Insts[i]
-		switch {
-		case m.Reads(in)&unset != 0:
-			return fmt.Errorf("instruction %d reads %s, which nothing set", i, m.RegName((m.Reads(in) & unset).First()))
-		case m.Is(in, ReadsFlags) && !flagsSet:
+		traits := m.Ops[in.Op].Traits
+		switch missing := m.Reads(in) & unset; {
+		case missing != 0:
+			return fmt.Errorf("instruction %d reads %s, which nothing set", i, m.RegName(missing.First()))
+		case traits&ReadsFlags != 0 && !flagsSet:
 			return fmt.Errorf("instruction %d reads flags that nothing set", i)
-		case m.Is(in, Branch) && i != len(b.Insts)-1:
+		case traits&Branch != 0 && i != len(b.Insts)-1:
 			return fmt.Errorf("instruction %d branches before the end", i)
 		}
-		for _, r := range &in.Src {
-			usedIn[r] = b.Index + 1
+		usedIn[in.Src[0]], usedIn[in.Src[1]], usedIn[in.Src[2]], usedIn[in.Src[3]] = here, here, here, here
+		if !define(in.Dst) {
+			return fmt.Errorf(redefined, m.RegName(in.Dst))
 		}
-		if err := define(in.Dst); err != nil {
-			return err
-		}
-		unset, flagsSet = unset&^m.Writes(in), flagsSet || m.Is(in, WritesFlags)
+		unset, flagsSet = unset&^m.Writes(in), flagsSet || traits&WritesFlags != 0
 	}
 	phis, edge := b.OutgoingPhis()
 	for _, phi := range phis {
-		usedIn[phi.Args[edge]] = b.Index + 1
+		usedIn[phi.Args[edge]] = here
 	}
 	return nil
 }

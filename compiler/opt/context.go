@@ -289,18 +289,16 @@ func (c *Context) rewriteOnly(ops *opSet, blocks []*ir.Block, visit func(*builde
 	build := &c.builder
 	build.Context = c
 	for _, b := range blocks {
-		copied := 0
+		copied, settled := 0, 0 // of the block's values, and of those in build.out
 		build.out = build.out[:0]
 		for i, v := range b.Values {
 			if ops != nil && !ops[v.Op] {
 				continue
 			}
-			before := len(build.out)
 			build.at = v
-			visit(build, v)
-			if len(build.out) > before {
-				build.out = slices.Insert(build.out, before, b.Values[copied:i]...)
-				copied = i
+			if visit(build, v); len(build.out) > settled {
+				build.out = slices.Insert(build.out, settled, b.Values[copied:i]...)
+				copied, settled = i, len(build.out)
 			}
 		}
 		if len(build.out) > 0 {

@@ -29,10 +29,10 @@ func (c *Context) knownOf(v *ir.Value) knownBits {
 	return knownBits{}
 }
 
-// learn records what follows for v from what is known of its arguments.
+// learn records what follows for the integer v from what is known of its arguments.
 func (c *Context) learn(v *ir.Value) knownBits {
 	var known knownBits
-	if v.Op == ir.Phi && v.Type.IsInt() {
+	if v.Op == ir.Phi {
 		// An argument from a back edge has not had its turn, but its own operation may tell something.
 		known = knownBits{-1, 63}
 		for _, arg := range v.Args {
@@ -43,7 +43,7 @@ func (c *Context) learn(v *ir.Value) knownBits {
 			}
 			known = knownBits{known.zeros & other.zeros, min(known.signs, other.signs)}
 		}
-	} else if v.Type.IsInt() {
+	} else {
 		known = c.derive(v)
 	}
 	for int(v.ID) >= len(c.known) {

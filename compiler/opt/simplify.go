@@ -66,15 +66,18 @@ func (s *simplifier) simplify(v *ir.Value) *ir.Value {
 	}
 	if s.depth < maxRewriteDepth && len(v.Args) > 0 {
 		s.depth++
-		simpler := s.applySpecialRules(v)
-		if simpler == nil {
+		var simpler *ir.Value
+		if len(s.specials[v.Op]) > 0 {
+			simpler = s.applySpecialRules(v)
+		}
+		if simpler == nil && len(s.rules[v.Op].rules) > 0 {
 			simpler = s.applyRules(v)
 		}
 		if s.depth--; simpler != nil {
 			return simpler
 		}
 	}
-	if s.learn(v).zeros == -1 && v.Op.Pure() {
+	if v.Type.IsInt() && s.learn(v).zeros == -1 && v.Op.Pure() {
 		return s.constant(v.Type, 0)
 	}
 	return v

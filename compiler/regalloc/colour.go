@@ -33,7 +33,9 @@ func (g *graph) simplify() {
 		if g.merged[w] != w {
 			continue
 		}
-		g.tidy(w)
+		if g.nodes[w].untidy {
+			g.tidy(w)
+		}
 		switch n := &g.nodes[w]; {
 		case int(n.degree) < g.choices(w).Len():
 			g.enqueueSafe(w)

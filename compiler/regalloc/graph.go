@@ -44,6 +44,7 @@ type node struct {
 	colour     mach.Reg
 	live       bool
 	removed    bool
+	untidy     bool // a neighbour has been merged into another
 }
 
 // crossing says that a web is live across the call at an instruction.
@@ -203,15 +204,20 @@ func (g *graph) wish(a, b mach.Reg, weight float32) {
 // tidy makes the neighbours of w distinct roots, and stamps them with g.stamp.
 func (g *graph) tidy(w mach.Reg) {
 	g.stamp++
-	n := &g.nodes[w]
-	kept := n.neighbours[:0]
-	for _, other := range n.neighbours {
-		if other = g.merged.find(other); g.nodes[other].stamp != g.stamp {
-			g.nodes[other].stamp = g.stamp
-			kept = append(kept, other)
+	n, nodes, stamp := &g.nodes[w], g.nodes, g.stamp
+	if n.untidy {
+		for i, other := range n.neighbours {
+			n.neighbours[i] = g.merged.find(other)
 		}
 	}
-	n.neighbours, n.degree = kept, int32(len(kept))
+	neighbours, kept := n.neighbours, 0
+	for _, other := range neighbours {
+		if nodes[other].stamp != stamp {
+			nodes[other].stamp, neighbours[kept] = stamp, other
+			kept++
+		}
+	}
+	n.neighbours, n.degree, n.untidy = neighbours[:kept], int32(kept), false
 }
 
 // choices returns the registers that w may have.
@@ -273,7 +279,7 @@ func (g *graph) tryMerge(a, b mach.Reg) {
 		return
 	}
 	for _, w := range second.neighbours {
-		if g.nodes[w].stamp == g.stamp {
+		if g.nodes[w].untidy = true; g.nodes[w].stamp == g.stamp {
 			g.nodes[w].degree--
 		}
 	}

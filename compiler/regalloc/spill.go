@@ -90,7 +90,7 @@ func (s *spiller) walk(final bool) {
 	for _, b := range s.f.Blocks {
 		fixed := s.lookAhead(b)
 		s.enter(b, final)
-		s.out = s.out[:0]
+		s.out = scratch.Reserved(s.out, 2*len(b.Insts))
 		for i := range b.Insts {
 			s.step(b.Insts[i], fixed, &s.outlooks[i])
 			fixed = s.outlooks[i].fixed
@@ -196,12 +196,13 @@ func (s *spiller) step(in mach.Inst, fixed mach.RegSet, next *outlook) {
 		return // fetched where it is first needed
 	}
 	var late [len(sources)]mach.Reg
+	anyLate := false
 	for i, v := range &sources {
 		if !v.IsVirtual() {
 			continue
 		}
 		if s.machine.ReadsLate(&in, i) {
-			late[i] = v
+			late[i], anyLate = v, true
 		}
 		if s.piece[v] == mach.NoReg {
 			class := s.f.Regs[v].Class
@@ -209,13 +210,15 @@ func (s *spiller) step(in mach.Inst, fixed mach.RegSet, next *outlook) {
 			s.admit(v, s.newPiece(v))
 			s.out = append(s.out, mach.Inst{Op: mach.Reload, Dst: s.piece[v]})
 		}
+		in.Src[i] = s.piece[v]
 	}
 	for i, v := range &sources {
 		if v.IsVirtual() {
-			in.Src[i], s.urgency[v] = s.piece[v], next.src[i]
+			if s.urgency[v] = next.src[i]; !anyLate || !slices.Contains(late[:], v) {
+				s.dropIfDead(v)
+			}
 		}
 	}
-	s.dropDead(&sources, &late)
 
 	busy := next.fixed | s.machine.Writes(&in)
 	if s.machine.Is(&in, mach.Tied|mach.EarlyClobber) {
@@ -226,9 +229,13 @@ func (s *spiller) step(in mach.Inst, fixed mach.RegSet, next *outlook) {
 		if dst.IsVirtual() && s.f.Regs[dst].Class == class {
 			room--
 		}
-		s.shrink(class, room, &late)
+		if len(s.resident[class]) > room {
+			s.shrink(class, room, &late)
+		}
 	}
-	s.dropDead(&late, &[len(sources)]mach.Reg{})
+	for i := 0; anyLate && i < len(late); i++ {
+		s.dropIfDead(late[i])
+	}
 
 	if dst.IsVirtual() {
 		if in.Dst = in.Src[0]; dst != sources[0] {
@@ -241,11 +248,9 @@ func (s *spiller) step(in mach.Inst, fixed mach.RegSet, next *outlook) {
 	s.out = append(s.out, in)
 }
 
-func (s *spiller) dropDead(variables, except *[4]mach.Reg) {
-	for _, v := range variables {
-		if s.piece[v] != mach.NoReg && s.urgency[v] == 0 && !slices.Contains(except[:], v) {
-			s.drop(v)
-		}
+func (s *spiller) dropIfDead(v mach.Reg) {
+	if s.urgency[v] == 0 && s.piece[v] != mach.NoReg {
+		s.drop(v)
 	}
 }
 

@@ -31,7 +31,7 @@ type outlook struct {
 
 // entryUrgency returns the urgencies of the variables live into b.
 func (s *spiller) entryUrgency(b *mach.Block) []float32 {
-	return s.atEntry[s.live.Start(b.Index):][:len(s.live.In(b))]
+	return s.atEntry[s.live.Start(b):][:len(s.live.In(b))]
 }
 
 // estimateUrgency fills atEntry by backward sweeps. As it only guides choices,
@@ -47,7 +47,7 @@ func (s *spiller) estimateUrgency(sweeps int) {
 		for i := len(s.f.Blocks) - 1; i >= 0; i-- {
 			b := s.f.Blocks[i]
 			s.loadExitUrgency(b)
-			urgency, used := s.entryUrgency(b), s.usedHere[s.live.Start(b.Index):]
+			urgency, used := s.entryUrgency(b), s.usedHere[s.live.Start(b):]
 			for j, v := range s.live.In(b) {
 				if !used[j] {
 					urgency[j] = s.urgency[v] * s.through[i]
@@ -59,7 +59,7 @@ func (s *spiller) estimateUrgency(sweeps int) {
 }
 
 func (s *spiller) findFirstUses(b *mach.Block) {
-	urgency, used := s.entryUrgency(b), s.usedHere[s.live.Start(b.Index):]
+	urgency, used := s.entryUrgency(b), s.usedHere[s.live.Start(b):]
 	const unused = -1
 	for _, v := range s.live.In(b) {
 		s.urgency[v] = unused
