@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/diffcc/diffcc/corpus"
@@ -16,27 +17,32 @@ import (
 //go:embed page.html
 var pageSource string
 
-// HTML returns one page that needs no other file: findings by status and cause, and plots over time.
-func HTML(campaign *corpus.Campaign, dir string) (string, error) {
-	page, err := template.New("page").Funcs(template.FuncMap{
+var pageTemplate = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("page").Funcs(template.FuncMap{
 		"program":   func(f *corpus.Finding) string { return Printable(program(f)) },
-		"command":   func(f *corpus.Finding) string { return Command(f, dir) },
+		"command":   Command,
 		"evidence":  evidenceLines,
 		"cause":     cause,
 		"byCause":   byCause,
 		"bugReport": BugReport,
 		"count":     func(number int, thing string) string { return count(int64(number), thing) },
 	}).Parse(pageSource)
+})
+
+// HTML returns one page that needs no other file: findings by status and cause, and plots over time.
+func HTML(campaign *corpus.Campaign, dir string) (string, error) {
+	page, err := pageTemplate()
 	if err != nil {
 		return "", err
 	}
 	var text strings.Builder
 	err = page.Execute(&text, struct {
+		Dir      string
 		Progress string
 		Runs     int
 		Groups   []statusGroup
 		Plots    []plot
-	}{Progress(campaign.Total(), campaign.Findings), len(campaign.Runs), byStatus(campaign.Findings), plots(campaign)})
+	}{dir, Progress(campaign.Total(), campaign.Findings), len(campaign.Runs), byStatus(campaign.Findings), plots(campaign)})
 	return text.String(), err
 }
 

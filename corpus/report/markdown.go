@@ -82,7 +82,7 @@ func cell(text string) string {
 		return ""
 	}
 	// A table is split at bars before code spans are seen, and renderers differ on a backslash before one.
-	text = strings.NewReplacer("|", "¦").Replace(corpus.OneLine(text))
+	text = strings.ReplaceAll(corpus.OneLine(text), "|", "¦")
 	fence := fenceFor(text, 1)
 	return fence + " " + text + " " + fence
 }

@@ -148,6 +148,9 @@ func FuzzFinding(f *testing.F) {
 		if _, err := HTML(campaign, dir); err != nil {
 			t.Error(err)
 		}
+		if _, err := json.Marshal([]any{campaign, campaign.Findings}); err != nil {
+			t.Errorf("it cannot be saved again: %v", err)
+		}
 		if text := JSON(campaign.Total(), nil, campaign.Findings); !json.Valid([]byte(text)) {
 			t.Errorf("%q is not JSON", text)
 		}

@@ -1,0 +1,84 @@
+package corpus
+
+import (
+	"slices"
+	"time"
+)
+
+// Run is one process's share of a campaign.
+type Run struct {
+	ID      string    `json:"id"`
+	Version string    `json:"version"` // of diffcc
+	Started time.Time `json:"started"`
+	Seed    uint64    `json:"seed"`      // of program 0
+	Next    uint64    `json:"next_seed"` // the first that it left unused
+	Shard   string    `json:"shard,omitempty"`
+	Progress
+	Timeline []Progress `json:"timeline"` // thinned as it grows
+}
+
+// Progress is how far a run had come at one moment.
+type Progress struct {
+	Seconds     float64 `json:"seconds"`
+	Programs    int64   `json:"programs"`
+	SourceBytes int64   `json:"source_bytes"`
+	Discarded   int64   `json:"discarded"` // attempts that gave no program to judge
+}
+
+// Mark adds the present progress to the timeline, which stays short however long the run.
+func (r *Run) Mark() {
+	const most = 128
+	if count := len(r.Timeline); count > 0 && r.Seconds-r.Timeline[count-1].Seconds < r.Seconds/most {
+		return
+	}
+	if r.Timeline = append(r.Timeline, r.Progress); len(r.Timeline) > most {
+		for i := range most/2 + 1 {
+			r.Timeline[i] = r.Timeline[2*i]
+		}
+		r.Timeline = r.Timeline[:most/2+1]
+	}
+}
+
+// Campaign is the contents of a folder.
+type Campaign struct {
+	Format   int        `json:"format"`
+	Runs     []*Run     `json:"runs"`
+	Findings []*Finding `json:"-"` // oldest first
+}
+
+// Total adds up all runs.
+func (c *Campaign) Total() Progress {
+	var total Progress
+	for _, run := range c.Runs {
+		total.Seconds += run.Seconds
+		total.Programs += run.Programs
+		total.SourceBytes += run.SourceBytes
+		total.Discarded += run.Discarded
+	}
+	return total
+}
+
+// Find returns the finding that has an id, or had it before a merge; nil if none does.
+func (c *Campaign) Find(id string) *Finding {
+	if at := slices.IndexFunc(c.Findings, func(f *Finding) bool { return f.answersTo(id) }); at >= 0 {
+		return c.Findings[at]
+	}
+	return nil
+}
+
+// Begin adds a run. Old runs keep only their totals, so that the file stays small over the years.
+func (c *Campaign) Begin(run *Run) {
+	const detailed = 32
+	c.Runs = append(c.Runs, run)
+	for _, old := range c.Runs[:max(len(c.Runs)-detailed, 0)] {
+		old.Timeline = nil
+	}
+}
+
+// NextSeed returns a seed from which on none has been used, if any run has been.
+func (c *Campaign) NextSeed() (seed uint64, resumed bool) {
+	for _, run := range c.Runs {
+		seed = max(seed, run.Next)
+	}
+	return seed, len(c.Runs) > 0
+}
