@@ -22,6 +22,21 @@ func Analyze(name, text string, options Options) *sema.Unit {
 	return new(FrontEnd).Analyze(name, text, options)
 }
 
+// Preprocess is the first stage of Analyze. The options need a Model.
+func Preprocess(name, text string, options Options) *cpp.Unit {
+	return cpp.Preprocess(name, text, withAbilities(options))
+}
+
+// ListMacros is Preprocess, and also returns a #define line for each macro that is left at the end.
+func ListMacros(name, text string, options Options) (string, *cpp.Unit) {
+	return cpp.ListMacros(name, text, withAbilities(options))
+}
+
+func withAbilities(options Options) Options {
+	options.Abilities = sema.Abilities{}
+	return options
+}
+
 // AnalyzeTokens is Analyze for a file that is already preprocessed for model.
 func AnalyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {
 	return new(FrontEnd).analyzeTokens(tokens, model)
@@ -40,7 +55,7 @@ func (f *FrontEnd) Analyze(name, text string, options Options) *sema.Unit {
 	if options.Model == nil {
 		options.Model = types.AMD64()
 	}
-	return f.analyzeTokens(f.preprocessor.Preprocess(name, text, options), options.Model)
+	return f.analyzeTokens(f.preprocessor.Preprocess(name, text, withAbilities(options)), options.Model)
 }
 
 func (f *FrontEnd) analyzeTokens(tokens *cpp.Unit, model *types.Model) *sema.Unit {

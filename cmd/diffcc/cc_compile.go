@@ -105,7 +105,7 @@ func (job *compileJob) compile(path string) (*elf.Object, error) {
 	if job.stage >= toPreprocessed {
 		return nil, job.preprocess(path, name, text)
 	}
-	tokens := cpp.Preprocess(name, text, job.preprocessor)
+	tokens := compiler.Preprocess(name, text, job.preprocessor)
 	dependencies := tokens.Dependencies
 	unit := compiler.AnalyzeTokens(tokens, job.preprocessor.Model)
 	if err := job.report(unit.Set, unit.Diagnostics); err != nil {
@@ -144,9 +144,9 @@ func (job *compileJob) preprocess(path, name, text string) error {
 	var unit *cpp.Unit
 	var macros string
 	if job.listMacros {
-		macros, unit = cpp.ListMacros(name, text, job.preprocessor)
+		macros, unit = compiler.ListMacros(name, text, job.preprocessor)
 	} else {
-		unit = cpp.Preprocess(name, text, job.preprocessor)
+		unit = compiler.Preprocess(name, text, job.preprocessor)
 	}
 	if err := job.report(unit.Set, unit.Diagnostics); err != nil {
 		return err

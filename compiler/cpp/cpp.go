@@ -42,12 +42,21 @@ type MacroOption struct {
 	Undefine bool
 }
 
+// Abilities is what the later stages support.
+type Abilities interface {
+	HasAttribute(name string) bool
+	HasBuiltin(name string) bool
+}
+
 // Options are the preprocessor's flags. All but Model may be zero.
 type Options struct {
 	Model    *types.Model
 	Standard Standard
 	Strict   bool // -std=c11 rather than gnu11: trigraphs are read, and asm, typeof, linux and unix are plain names
 	PIC      bool // define __PIC__
+
+	// Abilities answers __has_attribute and __has_builtin. Without it they are not defined.
+	Abilities Abilities
 
 	Macros      []MacroOption
 	Includes    []string // -include

@@ -84,6 +84,7 @@ var diagnosedCases = []struct {
 	{"#define f(a,)", source.Error, "1:13 expected a parameter"},
 	{"#define f(a) #b", source.Error, "1:14 not followed by"},
 	{"#define f a##", source.Error, "1:12 either end"},
+	{"#define f(...) __VA_OPT__(a)", source.Extension, "1:16 __VA_OPT__"},
 	{"#define f(a) a\nf(1,2)", source.Error, "2:1 takes 1 arguments"},
 	{"#define f(a) a\nf(1", source.Error, "2:1 unterminated argument"},
 	{"#define f /##/\nf", source.Error, "2:1 valid token"},
@@ -215,7 +216,8 @@ func randomMacros(random *rand.Rand) string {
 	text := "#define A " + words(common, 5) + "\n#define B " + words(common+"A_##_B_", 3) +
 		"\n#define F(x) " + words(common+"x_ x_ x_ #x_ x##x_ G##x_", 7) +
 		"\n#define G(x,y) " + words(common+"x_ y_ x_ y_ #y_ x##y_", 7) +
-		"\n#define V(...) " + strings.ReplaceAll(words(common+"@_ @_ #@_", 6), "@", "__VA_ARGS__")
+		"\n#define V(...) " + strings.ReplaceAll(words(common+"@_ @_ #@_ ?( ?( #?( A_##?( ?(B)##A_", 6), "@", "__VA_ARGS__")
+	text = strings.ReplaceAll(text, "?", "__VA_OPT__")
 	return text + "\n" + words(common, 14) + ";\n#undef A\n#undef B\n#undef F\n#undef G\n#undef V\n"
 }
 
@@ -229,7 +231,7 @@ func TestExpansionAgreesWithGCC(t *testing.T) {
 			texts, got = append(texts, text), append(got, spell(unit))
 		}
 	}
-	command := exec.Command("gcc", "-E", "-P", "-std=c11", "-xc", "-")
+	command := exec.Command("gcc", "-E", "-P", "-std=c2x", "-xc", "-")
 	command.Stdin = strings.NewReader(strings.Join(texts, ""))
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -277,11 +279,16 @@ func FuzzPreprocess(f *testing.F) {
 		f.Add(c.text)
 	}
 	for _, c := range diagnosedCases {
-		if !strings.Contains(c.text, "/dev/") {
-			f.Add(c.text)
-		}
+		f.Add(c.text)
+	}
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 20 {
+		f.Add(randomMacros(random))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "include") && strings.Contains(text, "/") {
+			t.Skip("it might read any file of this machine")
+		}
 		end := 0
 		for _, token := range cpp.Tokenize(text) {
 			if token.Start < end || token.End <= token.Start || token.End > len(text) {

@@ -1,10 +1,6 @@
 package cpp
 
-import (
-	"strings"
-
-	"github.com/diffcc/diffcc/compiler/source"
-)
+import "github.com/diffcc/diffcc/compiler/source"
 
 // context is a list of tokens that is read before the rest of the input.
 type context struct {
@@ -97,7 +93,7 @@ func (p *preprocessor) invoke(m *macro, name Token) {
 			return
 		}
 	}
-	replacement := p.substitute(m, name, tokens, arguments)
+	replacement := (&invocation{preprocessor: p, definition: m, pos: name.Pos, tokens: tokens, arguments: arguments}).replacement()
 	p.tokenLists.put(tokens)
 	for _, a := range arguments {
 		p.tokenLists.put(a.expanded)
@@ -156,144 +152,6 @@ func (p *preprocessor) readArguments(m *macro, name Token) ([]Token, []argument,
 		return nil, nil, false
 	}
 	return tokens, arguments, true
-}
-
-// substitute returns a macro's body with the arguments put in and # and ## applied.
-func (p *preprocessor) substitute(m *macro, name Token, tokens []Token, arguments []argument) []Token {
-	out := p.tokenLists.get()
-	pasting, hasPlacemarkers := false, false
-	for _, e := range m.body {
-		first := len(out)
-		own := Token{Pos: name.Pos, Name: e.name, Kind: e.kind, Flags: m.flags}
-		if e.parameter == 0 {
-			out = p.push(name.Pos, out, own)
-		} else {
-			a := &arguments[e.parameter-1]
-			written := tokens[max(a.start, 0):a.end]
-			switch {
-			case e.stringify:
-				own.Kind, own.Name = String, p.stringify(name.Pos, written)
-				out = p.push(name.Pos, out, own)
-			case pasting && m.variadic && int(e.parameter) == len(arguments) && out[first-1].Kind == Comma:
-				// GNU: ", ## rest" drops the comma when there is no rest, and pastes nothing.
-				if m.flags&FromSystem == 0 && (len(written) > 0 || a.start == omitted) {
-					p.report(source.Extension, name.Pos, "pasting ',' and a variadic argument is a GNU extension")
-				}
-				if a.start == omitted {
-					out[first-1].Kind = placemarker
-				}
-				out, pasting, e.space = p.extend(name.Pos, out, written), false, 0
-				if len(written) > 0 {
-					e.space = written[0].Flags & SpaceBefore
-				}
-			case pasting || e.pasteNext:
-				out = p.extend(name.Pos, out, written)
-			default:
-				if !a.ready {
-					a.expanded, a.ready = p.expandArgument(name.Pos, written), true
-				}
-				out = p.extend(name.Pos, out, a.expanded)
-			}
-			if len(out) == first {
-				out, hasPlacemarkers = append(out, Token{Kind: placemarker}), true
-			}
-		}
-		p.spend(name.Pos, len(out)-first)
-		out[first].Flags = out[first].Flags&^spacing | e.space
-		if pasting {
-			out = p.paste(out, first, own)
-		}
-		pasting = e.pasteNext
-	}
-	if hasPlacemarkers {
-		return dropPlacemarkers(out)
-	}
-	return out
-}
-
-func dropPlacemarkers(tokens []Token) []Token {
-	kept := tokens[:0]
-	var space Flags
-	for _, token := range tokens {
-		token.Flags |= space
-		if token.Kind == placemarker {
-			space = token.Flags & SpaceBefore
-		} else {
-			kept, space = append(kept, token), 0
-		}
-	}
-	return kept
-}
-
-// expandArgument replaces the macros in an argument as if it were the rest of the file.
-func (p *preprocessor) expandArgument(pos source.Pos, written []Token) []Token {
-	if p.depth++; p.depth > MaxArgumentDepth {
-		p.stop(pos, "macro invocations are nested more than %d deep", MaxArgumentDepth)
-	}
-	p.contexts = append(p.contexts, context{tokens: written})
-	out := p.tokenLists.get()
-	for token := p.expanded(); token.Kind != EOF; token = p.expanded() {
-		out = p.push(pos, out, token)
-	}
-	p.contexts = p.contexts[:len(p.contexts)-1]
-	p.depth--
-	return out
-}
-
-// paste joins tokens[right] to the token before it. The result has the position and flags of origin.
-func (p *preprocessor) paste(tokens []Token, right int, origin Token) []Token {
-	left, joined := tokens[right-1], tokens[right]
-	switch {
-	case joined.Kind == placemarker:
-		joined = left
-	case left.Kind != placemarker:
-		text := p.Spelling(left) + p.Spelling(joined)
-		p.spend(origin.Pos, len(text))
-		name, ok := singleToken(text, p.Names)
-		if !ok {
-			p.errorf(origin.Pos, "pasting %s and %s does not give a valid token", p.describe(left), p.describe(joined))
-			return tokens
-		}
-		joined = Token{Pos: origin.Pos, Name: name, Kind: p.Names.kinds[name], Flags: origin.Flags}
-	}
-	joined.Flags = joined.Flags&^spacing | left.Flags&spacing
-	tokens[right-1] = joined
-	return append(tokens[:right], tokens[right+1:]...)
-}
-
-// singleToken interns text, and reports whether it is exactly one well-formed token.
-func singleToken(text string, names *Names) (Name, bool) {
-	s := scanner{text: text, names: names, report: ignoreDiagnostic}
-	token := s.next()
-	return token.Name, s.offset == len(text) && token.Kind != EOF && token.Kind != Other
-}
-
-func ignoreDiagnostic(source.Severity, source.Pos, string) {}
-
-var literalEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
-
-func (p *preprocessor) stringify(pos source.Pos, tokens []Token) Name {
-	var text strings.Builder
-	text.WriteByte('"')
-	for i, token := range tokens {
-		if i > 0 && token.Flags&SpaceBefore != 0 {
-			text.WriteByte(' ')
-		}
-		spelling := p.Spelling(token)
-		if token.Kind == String || token.Kind == Character {
-			spelling = literalEscaper.Replace(spelling)
-		}
-		p.quoted(token)
-		p.spend(pos, len(spelling))
-		text.WriteString(spelling)
-	}
-	text.WriteByte('"')
-	name, ok := singleToken(text.String(), p.Names)
-	if !ok {
-		p.errorf(pos, "'#' does not give a valid string literal")
-		return p.Names.intern(`""`, String)
-	}
-	return name
 }
 
 // pool keeps emptied lists for reuse.

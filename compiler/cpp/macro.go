@@ -25,6 +25,7 @@ type macro struct {
 type element struct {
 	name      Name
 	parameter int32 // counted from 1; 0 for an ordinary token
+	span      int32 // of __VA_OPT__: how many elements follow in its parentheses, with those
 	kind      Kind
 	space     Flags
 	stringify bool
@@ -130,7 +131,7 @@ func (p *preprocessor) readDefinition(s *scanner, name Name) *macro {
 		p.violationf(token.Pos, "white space is required after the name of a macro")
 	}
 	var buffer [32]element
-	body := buffer[:0]
+	body, option := buffer[:0], source.NoPos
 	for ; token.Kind != EOF; token = s.next() {
 		if token.Kind == HashHash {
 			if s.skipSpace(); len(body) == 0 || s.atLineEnd() {
@@ -143,7 +144,7 @@ func (p *preprocessor) readDefinition(s *scanner, name Name) *macro {
 		e := element{space: token.Flags & SpaceBefore}
 		if token.Kind == Hash && m.functionLike {
 			hash := token
-			if token, e.stringify = s.next(), true; numbers[token.Name] == 0 {
+			if token, e.stringify = s.next(), true; numbers[token.Name] == 0 && (token.Name != nameVariadicOption || !m.variadic) {
 				p.errorf(hash.Pos, "'#' is not followed by a macro parameter")
 				return nil
 			}
@@ -156,15 +157,46 @@ func (p *preprocessor) readDefinition(s *scanner, name Name) *macro {
 			p.checkNotVariadicName(token)
 		}
 		if token.Name == nameVariadicOption && m.variadic {
-			p.report(source.Unsupported, token.Pos, "__VA_OPT__ is not supported")
+			p.report(source.Extension, token.Pos, "__VA_OPT__ is a GNU extension")
+			option = token.Pos
 		}
 		body = append(body, e)
+	}
+	if option != source.NoPos && !measureOptions(body) {
+		p.errorf(option, "__VA_OPT__ needs parentheses, with no other inside and no '##' at either end")
+		return nil
 	}
 	if len(body) > 0 {
 		body[0].space = 0
 		m.body = slices.Clone(body)
 	}
 	return m
+}
+
+// measureOptions sets the span of each __VA_OPT__ in a body, and reports whether all are well formed.
+func measureOptions(body []element) bool {
+	for i := range body {
+		if body[i].name != nameVariadicOption {
+			continue
+		}
+		end := i
+		for open := 0; end == i || open > 0; {
+			if end++; end == len(body) || body[end].name == nameVariadicOption {
+				return false
+			}
+			switch body[end].kind {
+			case LeftParen:
+				open++
+			case RightParen:
+				open--
+			}
+		}
+		if body[i+1].kind != LeftParen || body[i].pasteNext || body[i+1].pasteNext || body[end-1].pasteNext {
+			return false
+		}
+		body[i].span = int32(end - i)
+	}
+	return true
 }
 
 // readParameters reads up to the closing parenthesis, and returns each parameter's number, or nil after an error.

@@ -32,30 +32,41 @@ func (c *checker) readAttributes(a *attributes, list []*syntax.Attribute) {
 			if a.mode == nil {
 				c.fail(attribute, "the attribute 'mode' needs the name of a mode")
 			}
-		case "transparent_union":
-			a.transparent = true
-		case "may_alias":
-			a.mayAlias = true
-		case "packed":
-			a.packed = true
-		case "used":
-			a.used = true
-		case "weak":
-			a.weak = true
-		case "noreturn":
-			a.noreturn = true
-		case "always_inline":
-			a.alwaysInline = true
-		case "noinline", "noipa":
-			a.noInline = true
-		case "gnu_inline":
-			a.gnuInline = true
-		case "returns_twice":
-			a.returnsTwice = true
 		default:
-			c.otherAttribute(attribute)
+			if flag := a.flag(attribute.Name); flag != nil {
+				*flag = true
+			} else {
+				c.otherAttribute(attribute)
+			}
 		}
 	}
+}
+
+// flag returns the field that an attribute without arguments sets, or nil.
+func (a *attributes) flag(name string) *bool {
+	switch name {
+	case "transparent_union":
+		return &a.transparent
+	case "may_alias":
+		return &a.mayAlias
+	case "packed":
+		return &a.packed
+	case "used":
+		return &a.used
+	case "weak":
+		return &a.weak
+	case "noreturn":
+		return &a.noreturn
+	case "always_inline":
+		return &a.alwaysInline
+	case "noinline", "noipa":
+		return &a.noInline
+	case "gnu_inline":
+		return &a.gnuInline
+	case "returns_twice":
+		return &a.returnsTwice
+	}
+	return nil
 }
 
 // otherAttribute deals with an attribute that has no effect here.

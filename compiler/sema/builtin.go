@@ -3,6 +3,7 @@ package sema
 import (
 	"math/bits"
 	"strings"
+	"sync"
 
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -19,8 +20,8 @@ type builtin struct {
 	count     int
 }
 
-// builtins is never written after initialisation.
-var builtins = func() map[string]builtin {
+// builtins is made when a file first names one.
+var builtins = sync.OnceValue(func() map[string]builtin {
 	table := map[string]builtin{
 		"choose_expr":             {id: syntax.BuiltinChooseExpr, count: 3},
 		"constant_p":              {id: syntax.BuiltinConstant, count: 1},
@@ -76,7 +77,7 @@ var builtins = func() map[string]builtin {
 		}
 	}
 	return table
-}()
+})
 
 // builtinCall checks a call of a builtin. It returns nil if callee names none.
 func (c *checker) builtinCall(e *syntax.Call, callee *syntax.Ident) *types.Type {
@@ -84,7 +85,7 @@ func (c *checker) builtinCall(e *syntax.Call, callee *syntax.Ident) *types.Type 
 	if !prefixed && !c.isAlloca(callee) {
 		return nil
 	}
-	b, known := builtins[name]
+	b, known := builtins()[name]
 	if !known {
 		return nil
 	}

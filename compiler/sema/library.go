@@ -109,9 +109,12 @@ var libraryFunctions = func() map[string]string {
 // IsLibraryName reports whether C11 reserves name for a function of its library.
 func IsLibraryName(name string) bool { return libraryFunctions[name] != "" }
 
+// libraryPrototype returns the prototype of a library function, or "" if it is not known.
+func libraryPrototype(name string) string { return strings.TrimPrefix(libraryFunctions[name], "-") }
+
 // libraryType returns the type of a library function, or nil if it is not known.
 func (c *checker) libraryType(name string) *types.Type {
-	if prototype := libraryFunctions[name]; prototype != "" && prototype != "-" {
+	if prototype := libraryPrototype(name); prototype != "" {
 		return c.decodePrototype(prototype)
 	}
 	return nil

@@ -323,11 +323,16 @@ func (p *parser) skipAttributes() {
 	}
 }
 
-func (p *parser) attribute() *Attribute {
-	name := p.spelling()
-	if len(name) > 4 && strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
-		name = name[2 : len(name)-2]
+// AttributeName returns the name that a spelling such as __packed__ stands for.
+func AttributeName(spelling string) string {
+	if len(spelling) > 4 && strings.HasPrefix(spelling, "__") && strings.HasSuffix(spelling, "__") {
+		return spelling[2 : len(spelling)-2]
 	}
+	return spelling
+}
+
+func (p *parser) attribute() *Attribute {
+	name := AttributeName(p.spelling())
 	attribute := &Attribute{Anchor: p.anchor(), Name: name}
 	if !p.accept(cpp.LeftParen) {
 		return attribute

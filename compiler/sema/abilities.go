@@ -1,0 +1,25 @@
+package sema
+
+import (
+	"strings"
+
+	"github.com/diffcc/diffcc/compiler/syntax"
+)
+
+// Abilities tells the preprocessor what the checker supports.
+type Abilities struct{}
+
+// HasAttribute reports whether an attribute has its effect, or is a mere hint. It denies those that
+// would only be noted, so that portable code does without them.
+func (Abilities) HasAttribute(name string) bool {
+	name = syntax.AttributeName(name)
+	return name == "aligned" || name == "mode" || new(attributes).flag(name) != nil || isHint(name)
+}
+
+// HasBuiltin reports whether a name is that of a supported __builtin function.
+func (Abilities) HasBuiltin(name string) bool {
+	name, prefixed := strings.CutPrefix(name, builtinPrefix)
+	_, known := builtins()[name]
+	parsed := name == "va_arg" || name == "offsetof" || name == "types_compatible_p"
+	return prefixed && (known || parsed || libraryPrototype(name) != "")
+}
