@@ -69,7 +69,7 @@ func Begin(unit *sema.Unit, config *Config) (*Build, error) {
 	if config.AfterPass != nil {
 		config.AfterPass(lowering.Name, w.module)
 	}
-	if err := w.optimise(w.module, config); err != nil {
+	if err := w.optimise(config); err != nil {
 		return nil, err
 	}
 	return &Build{Module: w.module, config: config, workspace: w}, nil

@@ -6,10 +6,9 @@ import (
 	"github.com/diffcc/diffcc/compiler/ssa"
 )
 
-// Optimise runs the enabled passes on a plain module. An error is a *pass.Error.
-func Optimise(m *ir.Module, config *Config) error { return new(workspace).optimise(m, config) }
-
-func (w *workspace) optimise(m *ir.Module, config *Config) error {
+// optimise runs the enabled passes on the module. An error is a *pass.Error.
+func (w *workspace) optimise(config *Config) error {
+	m := w.module
 	var enabled []irPass
 	for _, p := range irPasses {
 		if config.Enabled(p.info()) {
@@ -27,9 +26,8 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 	if config.NaiveSSA {
 		options.Construction = ssa.Naive
 	}
-	w.hire(config.Workers())
 	opt.Begin(w.contexts, m, options)
-	o := optimiser{w, m, config, enabled[len(enabled)-1].name, make([]passSet, m.NumSymbols())}
+	o := optimiser{w, config, enabled[len(enabled)-1].name, make([]passSet, m.NumSymbols())}
 	for len(enabled) > 0 {
 		// Unless someone watches, a function goes through a whole run of passes while it is in the cache.
 		count := 1
@@ -49,7 +47,6 @@ func (w *workspace) optimise(m *ir.Module, config *Config) error {
 
 type optimiser struct {
 	*workspace
-	module *ir.Module
 	config *Config
 	last   string // the name of the last pass
 	// idle holds, by SymbolID, the passes that would find nothing to do in a function, as it has not changed since they ran.

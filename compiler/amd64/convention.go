@@ -175,7 +175,7 @@ func (p *place) eachMember(i int, visit func(mem ir.Mem, offset int64)) {
 			break
 		}
 		if end = leaf.Offset + leaf.Mem.Size(); p.classes[i] == classInteger {
-			leaf.Mem = chunks[leaf.Mem.Size()]
+			leaf.Mem = ir.MemOfSize(leaf.Mem.Size())
 		}
 		members = append(members, leaf)
 	}

@@ -16,9 +16,6 @@ var loads = [...]move{
 	ir.MemF32: {opMovFloat, 4}, ir.MemF64: {opMovFloat, 8}, ir.MemFLong: {opMovVector, 16},
 }
 
-// chunks are the formats that move a number of bytes at once.
-var chunks = [...]ir.Mem{1: ir.MemU8, 2: ir.MemU16, 4: ir.MemI32, 8: ir.MemI64, 16: ir.MemFLong}
-
 // modifications are the operations that can work on memory in place.
 var modifications = [ir.NumOps]mach.Op{
 	ir.Add: opAdd, ir.PtrAdd: opAdd, ir.Sub: opSub, ir.And: opAnd, ir.Or: opOr, ir.Xor: opXor,
@@ -106,7 +103,7 @@ func eachChunk(size int64, visit func(mem ir.Mem, offset int64)) {
 		for width > size || width/2 >= size-offset {
 			width /= 2
 		}
-		visit(chunks[width], min(offset, size-width))
+		visit(ir.MemOfSize(width), min(offset, size-width))
 	}
 }
 

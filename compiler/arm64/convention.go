@@ -133,7 +133,7 @@ func (p *place) ragged() bool { return p.size%p.unit.Size() != 0 }
 // partFormat returns the format of part i, or MemNone if no one access covers just its bytes.
 func (p *place) partFormat(i int) ir.Mem {
 	if i == p.count-1 && p.ragged() {
-		return wholeFormats[p.size%8]
+		return ir.MemOfSize(p.size % 8)
 	}
 	return p.unit
 }

@@ -36,14 +36,11 @@ const (
 	mostUnrolled = 8 * pairSize
 )
 
-// wholeFormats has the format that moves a number of bytes at once, if there is one.
-var wholeFormats = [...]ir.Mem{1: ir.MemU8, 2: ir.MemU16, 4: ir.MemI32, 8: ir.MemI64, 16: ir.MemFLong}
-
 func (t *target) copyBytes(to, from address, size int64) {
 	switch {
 	case size == 0:
-	case size <= 16 && wholeFormats[size] != ir.MemNone:
-		t.store(wholeFormats[size], to, t.loaded(wholeFormats[size], from))
+	case ir.MemOfSize(size) != ir.MemNone:
+		t.store(ir.MemOfSize(size), to, t.loaded(ir.MemOfSize(size), from))
 	default:
 		in := mach.Inst{Op: opCopyBytes, Imm: size, Effects: mach.Loads | mach.Stores, Src: [4]mach.Reg{t.pointerTo(to), t.pointerTo(from)}}
 		if size > mostUnrolled {
@@ -56,8 +53,8 @@ func (t *target) copyBytes(to, from address, size int64) {
 func (t *target) zeroBytes(to address, size int64) {
 	switch {
 	case size == 0:
-	case size <= 8 && wholeFormats[size] != ir.MemNone:
-		t.store(wholeFormats[size], to, zr)
+	case size <= 8 && ir.MemOfSize(size) != ir.MemNone:
+		t.store(ir.MemOfSize(size), to, zr)
 	default:
 		in := mach.Inst{Op: opZeroBytes, Imm: size, Effects: mach.Stores, Src: [4]mach.Reg{t.pointerTo(to)}}
 		if size > mostUnrolled {

@@ -65,7 +65,7 @@ func (w *writer) pad(align uint64) {
 
 // Bytes returns the object as a relocatable ELF file, marked as needing no executable stack.
 func (o *Object) Bytes() []byte {
-	w := writer{out: make([]byte, HeaderSize), headers: []elf.Section64{{}}, sectionNames: stringTable{0}}
+	w := writer{out: make([]byte, HeaderSize, o.likelySize()), headers: []elf.Section64{{}}, sectionNames: stringTable{0}}
 	sectionIndex := make(map[*Section]uint16, len(o.Sections))
 	for _, section := range o.Sections {
 		kind := sectionKinds[section.Kind]
@@ -113,6 +113,16 @@ func (o *Object) Bytes() []byte {
 	return w.out
 }
 
+// likelySize is enough for the file unless its names are long.
+func (o *Object) likelySize() int {
+	const perSection, perName = 256, 24
+	size := 4*perSection + len(o.Symbols)*(symbolSize+perName)
+	for _, section := range o.Sections {
+		size += perSection + len(section.Data) + relocationSize*len(section.Relocations)
+	}
+	return size
+}
+
 // symbolTable is .symtab and .strtab, with the locals first as ELF demands.
 type symbolTable struct {
 	entries     []byte
@@ -130,7 +140,7 @@ var (
 )
 
 func (o *Object) symbolTable(sectionIndex map[*Section]uint16) *symbolTable {
-	t := &symbolTable{names: stringTable{0}, index: make([]uint32, len(o.Symbols))}
+	t := &symbolTable{entries: make([]byte, 0, symbolSize*(len(o.Symbols)+2)), names: stringTable{0}, index: make([]uint32, len(o.Symbols))}
 	t.add(elf.Sym64{})
 	if o.Name != "" {
 		t.add(elf.Sym64{Name: t.names.add(filepath.Base(o.Name)), Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FILE), Shndx: uint16(elf.SHN_ABS)})

@@ -16,13 +16,7 @@
 // types and sequencing, with the operations that Op.Checked reports.
 package ir
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/diffcc/diffcc/compiler/scratch"
-	"github.com/diffcc/diffcc/compiler/source"
-)
+import "github.com/diffcc/diffcc/compiler/source"
 
 // Dense ids, which index slices and bitsets.
 type (
@@ -65,10 +59,16 @@ const (
 	InUnion
 	// Discarded marks a Call whose result the program ignores (checked).
 	Discarded
+	// Rare marks a Call that the optimiser has put on a path that hardly ever runs, and that returns.
+	Rare
 )
 
 // Has reports whether any of the given flags is set.
 func (v *Value) Has(flags Flags) bool { return v.Flags&flags != 0 }
+
+// IsLeaf reports whether v is a constant or a fixed address: a value that
+// depends on nothing, and that code generation makes afresh where it is used.
+func (v *Value) IsLeaf() bool { return v.Op.Pure() && len(v.Args) == 0 }
 
 // A Block is a straight run of values that ends in a terminator.
 type Block struct {
@@ -156,97 +156,3 @@ func (f *Func) NumBlocks() int { return int(f.numBlocks) }
 
 // NumSlots bounds the ids of f's slots from above.
 func (f *Func) NumSlots() int { return int(f.numSlots) }
-
-// Renumber makes the ids of f's values, blocks and slots dense again, in order.
-func (f *Func) Renumber() {
-	f.numValues = 0
-	for i, b := range f.Blocks {
-		b.ID = BlockID(i)
-		for _, v := range b.Values {
-			v.ID = f.numValues
-			f.numValues++
-		}
-	}
-	for i, s := range f.Slots {
-		s.ID = SlotID(i)
-	}
-	f.numBlocks, f.numSlots = BlockID(len(f.Blocks)), SlotID(len(f.Slots))
-}
-
-// RemoveUnreachable deletes the blocks that the entry cannot reach, with
-// their arguments in the phis of those that stay. It reports whether any went.
-func (f *Func) RemoveUnreachable() bool {
-	arena := f.arena()
-	arena.flags, arena.blockTable = scratch.Cleared(arena.flags, f.NumBlocks()), scratch.Reserved(arena.blockTable, len(f.Blocks))
-	reached, count := arena.flags, 1
-	reached[f.Blocks[0].ID] = true
-	for work := append(arena.blockTable, f.Blocks[0]); len(work) > 0; {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, succ := range b.Succs {
-			if !reached[succ.ID] {
-				reached[succ.ID] = true
-				count++
-				work = append(work, succ)
-			}
-		}
-	}
-	if count == len(f.Blocks) {
-		return false
-	}
-	dead := func(b *Block) bool { return !reached[b.ID] }
-	f.Blocks = slices.DeleteFunc(f.Blocks, dead)
-	for _, b := range f.Blocks {
-		if !slices.ContainsFunc(b.Preds, dead) {
-			continue
-		}
-		for _, phi := range b.Phis() {
-			kept := phi.Args[:0]
-			for i, pred := range b.Preds {
-				if !dead(pred) {
-					kept = append(kept, phi.Args[i])
-				}
-			}
-			phi.Args = kept
-		}
-		b.Preds = slices.DeleteFunc(b.Preds, dead)
-	}
-	return true
-}
-
-// MergeBlocks makes blocks maximal: a block without phis whose only
-// predecessor jumps to it joins that predecessor. It reports whether any did.
-func (f *Func) MergeBlocks() bool {
-	arena, found := f.arena(), false
-	arena.flags = scratch.Cleared(arena.flags, f.NumBlocks())
-	absorbable := arena.flags
-	for _, b := range f.Blocks {
-		if len(b.Preds) == 1 && len(b.Preds[0].Succs) == 1 && b.Preds[0] != b && b.Preds[0].Terminator().Op == Jump && b.Values[0].Op != Phi {
-			absorbable[b.ID], found = true, true
-		}
-	}
-	if !found {
-		return false
-	}
-	arena.blockTable = scratch.Cleared(arena.blockTable, f.NumBlocks())
-	absorbedBy := arena.blockTable
-	for _, b := range f.Blocks {
-		// Only the head of a chain absorbs, so each value moves once.
-		for !absorbable[b.ID] && len(b.Succs) == 1 && absorbable[b.Succs[0].ID] {
-			next := b.Succs[0]
-			b.Values, b.Succs = b.Values[:len(b.Values)-1], next.Succs
-			f.Reserve(b, len(next.Values))
-			for _, v := range next.Values {
-				b.Append(v)
-			}
-			absorbedBy[next.ID], next.Values = b, nil
-		}
-	}
-	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return absorbedBy[b.ID] != nil })
-	for _, b := range f.Blocks {
-		for i, pred := range b.Preds {
-			b.Preds[i] = cmp.Or(absorbedBy[pred.ID], pred)
-		}
-	}
-	return true
-}

@@ -67,7 +67,7 @@ func MemOf(model *types.Model, t *types.Type) Mem {
 	case model.IsSigned(t):
 		return [...]Mem{1: MemS8, 2: MemS16, 4: MemI32, 8: MemI64}[size]
 	}
-	return [...]Mem{1: MemU8, 2: MemU16, 4: MemI32, 8: MemI64}[size]
+	return MemOfSize(size)
 }
 
 var mems = [...]struct {
@@ -89,6 +89,39 @@ func (m Mem) Type() Type { return mems[m].t }
 func (m Mem) Size() int64 { return int64(mems[m].size) }
 
 func (m Mem) String() string { return mems[m].name }
+
+// Extension returns the operation that a load in this format applies to the
+// low bits of what was stored: Move, unless the format is narrow.
+func (m Mem) Extension() Op {
+	switch m {
+	case MemS8:
+		return SExt8
+	case MemU8:
+		return ZExt8
+	case MemS16:
+		return SExt16
+	case MemU16:
+		return ZExt16
+	}
+	return Move
+}
+
+// MemOfSize returns the format that moves a number of bytes as they are, or MemNone. Up to 8, it is an unsigned integer.
+func MemOfSize(size int64) Mem {
+	switch size {
+	case 1:
+		return MemU8
+	case 2:
+		return MemU16
+	case 4:
+		return MemI32
+	case 8:
+		return MemI64
+	case 16:
+		return MemFLong
+	}
+	return MemNone
+}
 
 // Class is the C type of an access, as far as C11 6.5p7 tells types apart.
 // Accesses of two different classes never overlap, unless one is ClassAny or

@@ -39,7 +39,7 @@ type Verifier struct {
 	slots   []*Slot      // by SlotID
 }
 
-// Module does what m.Verify does.
+// Module is m.Verify, with the tables of c and the dominator trees of analyses.
 func (c *Verifier) Module(m *Module, analyses *Analyses) error {
 	c.checked, c.symbols = m.Checked, scratch.Cleared(c.symbols, m.NumSymbols())
 	for _, s := range m.Symbols {

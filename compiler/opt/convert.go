@@ -4,10 +4,10 @@ import "github.com/diffcc/diffcc/compiler/ir"
 
 // integerMem returns the format of an unsigned integer of 1, 2, 4 or 8 bytes, or else MemNone.
 func integerMem(size int64) ir.Mem {
-	if uint64(size) > 8 {
+	if size > 8 {
 		return ir.MemNone
 	}
-	return [9]ir.Mem{1: ir.MemU8, 2: ir.MemU16, 4: ir.MemI32, 8: ir.MemI64}[size]
+	return ir.MemOfSize(size)
 }
 
 // reinterpret returns the bits of v as a t, with zeros added or cut off at the top. Neither is an FLong, unless both are.

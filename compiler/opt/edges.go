@@ -51,7 +51,7 @@ func (c *Context) put(list *[]*ir.Block, i int, b *ir.Block) {
 
 func (c *Context) predIndex(b, pred *ir.Block) int { return c.find(&b.Preds, pred) }
 
-// hasEdge is quick unless a switch lacks an edge to a large merge.
+// hasEdge is quick unless a large switch lacks an edge to a large merge.
 func (c *Context) hasEdge(from, to *ir.Block) bool {
 	if len(to.Preds) <= shortList {
 		return slices.Contains(to.Preds, from)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/ir"
-	"github.com/diffcc/diffcc/compiler/ssa"
 )
 
 const (
@@ -65,15 +64,6 @@ func SplitAggregates(c *Context, f *ir.Func) {
 
 func (s *splitter) hasCandidates() bool {
 	return slices.ContainsFunc(s.partitions, func(p partition) bool { return p != nil })
-}
-
-// promote turns slots that a pass has made into values, and sweeps.
-func (c *Context) promote(slots []*ir.Slot) {
-	c.flushLeaves()
-	c.sweep()
-	if c.workspace.Promote(c.f, slots, ssa.Pruned) {
-		c.indexed, c.changed = false, true
-	}
 }
 
 // slotAt returns the slot that an address lies in at a constant offset, if that slot may be split.
