@@ -207,7 +207,10 @@ func TestInnerLoopDoesNotSpill(t *testing.T) {
 }
 
 func TestHugeFrameIsRefused(t *testing.T) {
-	m := lowerC(t, "void g(char *); void f(void) { char a[1<<30], b[1<<30]; g(a); g(b); }", 0)
+	m := lowerC(t, "void g(char *); void f(void) { char a[1], b[1]; g(a); g(b); }", 0)
+	for _, slot := range m.Funcs()[0].Slots {
+		slot.Size = 1 << 30 // the front end would refuse this itself
+	}
 	if _, err := backend.Compile(m, amd64.New, backend.Options{}); !errors.Is(err, backend.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
