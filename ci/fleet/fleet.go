@@ -84,11 +84,9 @@ type connection struct {
 	tasks, results queue
 }
 
-var validName = regexp.MustCompile(`^[\w-]{1,64}$`)
-
 func (s Server) connect() (*connection, error) {
 	name := cmp.Or(s.Name, "default")
-	if !validName.MatchString(name) {
+	if !regexp.MustCompile(`^[\w-]{1,64}$`).MatchString(name) {
 		return nil, fmt.Errorf("a fleet's name has letters, digits, - and _ only, unlike %q", name)
 	}
 	options := append([]nats.Option{nats.Name("diffcc"), nats.MaxReconnects(-1), nats.ReconnectWait(pause)}, s.Options...)

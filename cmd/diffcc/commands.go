@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
@@ -28,6 +30,9 @@ func rootCommand() *cobra.Command {
 		},
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && command.Flags().Changed("cc") {
+			err = fmt.Errorf("%w; a compiler's own flags go in quotes, as in --cc 'gcc -O2'", err)
+		}
 		return fmt.Errorf("%w (see '%s --help')", err, command.CommandPath())
 	})
 	group := func(title string, commands ...*cobra.Command) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -65,6 +67,12 @@ func (job *shrinkJob) validate(input string) error {
 		return errors.New("--jobs must be at least 1")
 	case job.limit < 0:
 		return errors.New("--time cannot be negative")
+	}
+	if job.script != "" {
+		// Naming its folder keeps PATH from being searched.
+		if _, err := exec.LookPath(filepath.Dir(job.script) + "/" + filepath.Base(job.script)); err != nil {
+			return fmt.Errorf("--test: cannot run %s: %w", job.script, errors.Unwrap(err))
+		}
 	}
 	existing, err := os.Stat(job.output)
 	if err != nil {

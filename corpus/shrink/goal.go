@@ -125,7 +125,8 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Progr
 	case err != nil:
 		return oracle.Symptom{}, err
 	}
-	return oracle.Symptom{}, &NoSymptomError{"no compiler crashes on it, and it cannot be judged otherwise:\n" + reason}
+	return oracle.Symptom{}, &NoSymptomError{"no compiler crashes on it, and it cannot be judged otherwise:\n" + reason +
+		"\nMend that, or shrink it all the same with --test SCRIPT."}
 }
 
 // crashesOn is CompileOnly, but compiles only once if that shows a crash.

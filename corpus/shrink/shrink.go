@@ -97,6 +97,7 @@ type shrinker struct {
 
 	// instruments says that programs of our own making can be run for their output: traces and bundles.
 	instruments  bool
+	traced       int // the tokens of the last program that was traced
 	bundleCredit int
 	letDowns     int
 }

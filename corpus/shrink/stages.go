@@ -133,6 +133,7 @@ func (s *shrinker) followTrace(ctx context.Context, p *program, reach typed.Reac
 	if !s.instruments || s.goal.symptom.Signature != wrongOutput || !worthwhile {
 		return nil, nil
 	}
+	s.traced = p.size.tokens
 	trace := s.indexed(ctx, p).Trace(reach)
 	if trace == nil {
 		return nil, nil
@@ -145,6 +146,15 @@ func (s *shrinker) followTrace(ctx context.Context, p *program, reach typed.Reac
 		return nil, err
 	}
 	return s.improveWithin(ctx, leadTries, p, s.checked(ctx, p, trace.Leads(ctx, traced.Output)))
+}
+
+// retrace follows a new trace once the program is a third of the size at the last one: by then the fault has
+// less around it, and may be elsewhere.
+func (s *shrinker) retrace(ctx context.Context) error {
+	if tokens := s.current.size.tokens; !s.current.printed || tokens < leastRetraced/2 || tokens > s.traced/3 {
+		return nil
+	}
+	return s.adopt(s.followTrace(ctx, s.current, typed.AllValues))
 }
 
 // editTree makes typed edits, and token edits for what those miss, to a fixed point.
@@ -234,6 +244,9 @@ func (s *shrinker) descend(ctx context.Context, kinds ...editing) error {
 		for memory, since := (plan.Memory{}), s.current.size.tokens; ; {
 			if s.current.size.tokens < since/4 {
 				memory, since = plan.Memory{}, s.current.size.tokens
+			}
+			if err := s.retrace(ctx); err != nil {
+				return err
 			}
 			better, err := s.improve(ctx, s.current, kinds[turn](ctx, s.current), memory)
 			if err := s.adopt(better, err); err != nil {

@@ -130,6 +130,18 @@ func minus(original, edited syntax.Expr, n uint64) syntax.Expr {
 // shortList is the number of initialisers up to which each is dropped by itself, although that moves the rest.
 const shortList = 8
 
+// shorterLengths returns lengths to cut a list to, at growing distances from both of its ends. So the length that
+// a symptom needs is found in a few steps, wherever it lies.
+func shorterLengths(length int) (lengths []int) {
+	for kept := length / 2; kept > 0 && length > 2; kept /= 4 {
+		lengths = append(lengths, kept)
+	}
+	for cut := length / 4; cut > 1; cut /= 2 {
+		lengths = append(lengths, length-cut)
+	}
+	return lengths
+}
+
 func (e *Editor) listInitList(list *syntax.InitList) {
 	if _, isLiteral := e.parent(list).(*syntax.CompoundLit); len(list.Items) == 1 && !isLiteral {
 		e.offer(change{kind: "drop braces", at: list, claims: only(e.Program, list), gain: 1.5, odds: 0.5, action: func(d *draft) {
@@ -137,7 +149,7 @@ func (e *Editor) listInitList(list *syntax.InitList) {
 		}})
 	}
 	// Cutting the end leaves the other values where they are.
-	for kept := len(list.Items) / 2; kept > 0 && len(list.Items) > 2; kept /= 4 {
+	for _, kept := range shorterLengths(len(list.Items)) {
 		tail := list.Items[kept:]
 		claim := plan.Span{Start: int(e.index[tail[0]]), End: int(e.at(list).end)}
 		e.offer(change{kind: "drop tail", variant: uint64(kept), at: list, claims: []plan.Span{claim}, gain: float64(claim.End - claim.Start), odds: 0.8, action: func(d *draft) {

@@ -102,9 +102,10 @@ func (p *Program) isTraceSite(x syntax.Expr) bool {
 	if !isArithmetic(x) || isKind(x, types.LongDouble) || x.Info().IsConstant() || p.at(x).visits.count == 0 || !p.isValue(x) {
 		return false
 	}
-	if p.isDiscarded(x) {
-		_, isStep := x.(*syntax.Unary)
-		return isOperator(x) && !isStep
+	if p.isIgnored(x) {
+		// Only a store can matter then, and for most other expressions the run has no value.
+		_, isStore := x.(*syntax.Assign)
+		return isStore && isOperator(x)
 	}
 	_, isName := x.(*syntax.Ident)
 	switch parent := p.parent(x).(type) {
@@ -116,6 +117,23 @@ func (p *Program) isTraceSite(x syntax.Expr) bool {
 		return !isOperator(parent)
 	}
 	return true
+}
+
+// isIgnored is isDiscarded, but also for what is cast to void or only gives its value to something ignored.
+func (p *Program) isIgnored(x syntax.Expr) bool {
+	switch parent := p.parent(x).(type) {
+	case *syntax.Cast:
+		return isKind(parent, types.Void)
+	case *syntax.Conditional:
+		return parent.Cond != x && p.isIgnored(parent)
+	case *syntax.Binary:
+		if parent.Y == x && (parent.Op == syntax.Comma || parent.Op.IsLogical()) {
+			return p.isIgnored(parent)
+		}
+	case *syntax.Generic:
+		return p.isIgnored(parent)
+	}
+	return p.isDiscarded(x)
 }
 
 func (t *Trace) lines() (lines int64) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/diffcc/diffcc/compiler"
+	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/gen"
 	"github.com/diffcc/diffcc/oracle/interp"
 )
@@ -61,6 +62,7 @@ func TestEdits(t *testing.T) {
 		{"drop indirection", "int a[2][2] = {{1, 2}, {3, 4}}; int main(void) { return a[1][0]; }", "int a[2] = {3, 4}; int main(void) { return a[0]; }"},
 		{"drop indirection", "int a; int f(int *p) { return *p; } int main(void) { return f(&a); }", "int a; int f(int p) { return p; } int main(void) { return f(a); }"},
 		{"drop unread head", "int a[] = {1, 2, 3, 4}, i; int main(void) { return a[i + 2] + a[3]; }", "int a[] = {3, 4}, i; int main(void) { return a[i] + a[1]; }"},
+		{"drop tail", "int a[] = {1, 2, 3, 4, 5, 6, 7, 8}; int main(void) { return *a; }", "int a[] = {1, 2, 3, 4, 5, 6}; int main(void) { return *a; }"},
 		{"isolate store", `int printf(const char *, ...); short a[] = {0, 6}; int main(void) { a[1] = a[1] >> 1; printf("%d", a[1]); return 0; }`,
 			`int printf(const char *, ...); short v = 6; int main(void) { v = v >> 1; printf("\n"); printf("%d\n", v); return 0; }`},
 		{"negate", "int a; int main(void) { if (a) ; else a = 2; return a; }", "int a; int main(void) { if (!a) a = 2; return a; }"},
@@ -124,6 +126,14 @@ func TestTraceLeadsToTheFirstWrongValue(t *testing.T) {
 	}
 	if leads := trace.Leads(t.Context(), outputOf(t, trace.Source)); len(leads.Edits()) > 0 {
 		t.Errorf("a right run gave %d leads", len(leads.Edits()))
+	}
+}
+
+func TestIgnoredValuesAreNotSuspected(t *testing.T) {
+	trace := observed(t, `int a = 2, b = 3; int f(int n) { (void)n; return n; }
+		int main(void) { f(a), b; a ? b : f(b); a && b; (void)(a + b, a); return 0; }`).Trace(AllValues)
+	if suspects := trace.suspects(t.Context(), outputOf(t, trace.Source)); len(suspects) > 0 {
+		t.Errorf("a right run casts suspicion on %s", syntax.Print(suspects[0].x))
 	}
 }
 
