@@ -46,7 +46,7 @@ func (p *preprocessor) computedMacro(spelling string) func(*preprocessor, Token)
 }
 
 func (p *preprocessor) computed(at Token, kind Kind, spelling string) Token {
-	p.spend(at.Pos, len(spelling))
+	p.spend(at.Pos, stepsPerRecord+len(spelling))
 	return Token{Pos: at.Pos, Name: p.Names.intern(spelling, kind), Kind: kind, Flags: at.Flags | FromMacro | FromSystem}
 }
 

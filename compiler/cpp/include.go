@@ -18,6 +18,7 @@ type header struct {
 	text    string
 	info    fs.FileInfo // nil if it is not from disk
 	guard   Name        // if this macro is defined, the whole file is skipped
+	joined  joinedText  // once it has been entered
 	entered bool
 	listed  bool // it is among the dependencies
 }
@@ -101,14 +102,17 @@ func (p *preprocessor) load(pos source.Pos, path string) *header {
 		return found
 	}
 	p.spend(pos, stepsPerFileLookUp)
-	if text, ok := headers.Read(path); ok {
-		found = &header{path: path, text: text}
+	if headers.IsEmbedded(path) {
+		if text, ok := headers.Read(path); ok {
+			found = &header{path: path, text: text}
+		}
 	} else if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		if !info.Mode().IsRegular() && path != os.DevNull { // opening a pipe can wait for ever
 			p.stop(pos, "%s is not a regular file", path)
 		}
 		p.checkSize(pos, info.Size())
-		if text, err = ReadFile(path); err != nil {
+		text, err := ReadFile(path)
+		if err != nil {
 			p.stop(pos, "%v", err)
 		}
 		found = &header{path: path, text: text, info: info}
@@ -251,7 +255,7 @@ func (p *preprocessor) enter(h *header, from source.Pos, system bool, nextDirect
 	if h.entered {
 		p.spend(from, len(h.text)/rereadBytesPerStep)
 	} else {
-		h.entered = true
+		h.entered, h.joined = true, joinLines(h.text, p.options.Strict)
 		p.earn(len(h.text))
 	}
 	file := p.Set.Add(h.path, h.text)
@@ -266,7 +270,7 @@ func (p *preprocessor) enter(h *header, from source.Pos, system bool, nextDirect
 		header: h, source: file, name: h.path, system: system,
 		nextDirectory: nextDirectory, outerConditionals: len(p.conditionals),
 	}
-	p.scanner = newScanner(h.text, file.Base, p.options.Strict, p.Names, p.report)
+	p.scanner = newScanner(h.joined, file.Base, p.Names, p.report)
 }
 
 // leave closes the current file, and reports whether another goes on.

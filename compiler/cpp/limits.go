@@ -23,6 +23,7 @@ const (
 	bytesPerExtraToken = 8 // of a long spelling, which later stages read each time
 	rereadBytesPerStep = 2
 	stepsPerFileLookUp = 64
+	stepsPerRecord     = 16 // a new name or a pragma, which is kept
 )
 
 // budget is what a translation unit may still spend.

@@ -35,7 +35,7 @@ func (p *preprocessor) pragmaOperator(name Token) (Token, bool) {
 		p.stop(name.Pos, "_Pragma takes a string literal in parentheses")
 	}
 	s := p.scanAside(pragmaUnescaper.Replace(literalBody(p.Spelling(literal))))
-	p.spend(name.Pos, len(s.text))
+	p.spend(name.Pos, stepsPerRecord+len(s.text))
 	p.pragma(name.Pos, p.collectLine(s.next))
 	return name, false
 }

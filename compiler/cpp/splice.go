@@ -25,11 +25,17 @@ func (o *origins) advance(offset int) {
 	}
 }
 
+// joinedText is a text after translation phases 1 and 2.
+type joinedText struct {
+	text string
+	cuts []cut
+}
+
 const trigraphEnds, trigraphMeanings = `=(/)'<!>-`, `#[\]^{|}~`
 
 // joinLines does translation phases 1 and 2: it replaces trigraphs and removes line splices.
 // Text that has neither is not copied.
-func joinLines(text string, trigraphs bool) (string, origins) {
+func joinLines(text string, trigraphs bool) joinedText {
 	trigraphs = trigraphs && strings.Contains(text, "??")
 	var joined strings.Builder
 	var cuts []cut
@@ -68,10 +74,10 @@ func joinLines(text string, trigraphs bool) (string, origins) {
 		i = end
 	}
 	if copied == 0 {
-		return text, origins{}
+		return joinedText{text: text}
 	}
 	joined.WriteString(text[copied:])
-	return joined.String(), origins{cuts: cuts}
+	return joinedText{joined.String(), cuts}
 }
 
 // spliceLength returns the length of the line end that opens text, or 0.

@@ -30,11 +30,11 @@ var embedded = sync.OnceValue(func() map[string]string {
 	return files
 })
 
-// Read returns the embedded header at a path under one of Directories, and whether there is one.
+// IsEmbedded reports whether a path names no file on disk, but at most an embedded header.
+func IsEmbedded(path string) bool { return strings.HasPrefix(path, root) }
+
+// Read returns the embedded header at a path, and whether there is one.
 func Read(path string) (string, bool) {
-	if !strings.HasPrefix(path, root) {
-		return "", false
-	}
 	text, ok := embedded()[path]
 	return text, ok
 }

@@ -52,6 +52,8 @@ func TestPastTheLimits(t *testing.T) {
 		{"struct s { char a[1LL<<40]; } *q;" + inBody("q[1] = *q;"), "a value may have"},
 		{"union u0 { int a; };" + numbered(60, "union u%[2]d { union u%[1]d a, b[1]; };"), "counting those of its members"},
 		{inBody("int a[] = {[0 ... 300000] = c};"), "ranges of designators"},
+		{inBody("int a[] = {[0 ... 9999] = c" + strings.Repeat("+c", 100) + "};"), "ranges of designators"},
+		{"int a0;" + numbered(deep, "typeof(&a%[1]d) a%[2]d;"), "nested more than"},
 		{"struct s {" + nested(101, "struct {", "int a;", "};") + "};", "anonymous members"},
 	} {
 		err := analyze(test.program, types.AMD64()).Err()

@@ -37,8 +37,10 @@ func (in *initializer) clear(target subobject) {
 
 // repeat copies the steps from first on, which set the last element of a range, to the others before it.
 func (in *initializer) repeat(at syntax.Node, e syntax.Expr, first int, others, stride int64) {
-	in.reserveCopies(at, min(others, maxCopiedEntries+1)*int64(len(in.steps)-first))
 	steps := in.steps[first:]
+	for _, step := range steps {
+		in.reserveCopies(at, min(others, maxCopiedEntries+1)*operations(step.X))
+	}
 	if hasEffects(e) {
 		in.unsupported(at, "a range of designators whose value has side effects is not supported")
 	}
@@ -51,14 +53,29 @@ func (in *initializer) repeat(at syntax.Node, e syntax.Expr, first int, others, 
 	}
 }
 
+// operations returns how much each copy of a step's value, which may be nil, adds to the work of later stages.
+func operations(e syntax.Expr) (count int64) {
+	if e != nil {
+		syntax.Inspect(e, func(n syntax.Node) bool {
+			operand, ok := n.(syntax.Expr)
+			if ok {
+				count++
+			}
+			return !ok || !operand.Info().IsConstant()
+		})
+	}
+	return max(count, 1)
+}
+
 // hasEffects reports whether evaluating e may change anything.
 func hasEffects(e syntax.Expr) (found bool) {
 	syntax.Inspect(e, func(n syntax.Node) bool {
+		if operand, ok := n.(syntax.Expr); ok && operand.Info().IsConstant() {
+			return false
+		}
 		switch n := n.(type) {
-		case *syntax.Assign, *syntax.VaArg, *syntax.StmtExpr:
+		case *syntax.Assign, *syntax.VaArg, *syntax.StmtExpr, *syntax.Call:
 			found = true
-		case *syntax.Call:
-			found = found || !n.IsConstant()
 		case *syntax.Unary:
 			found = found || n.Op.IsIncDec()
 		}

@@ -144,7 +144,7 @@ func (c *checker) typeof(spec *syntax.Typeof) *types.Type {
 	if designatesBitField(spec.X) {
 		return c.fail(spec, "'typeof' applied to a bit-field")
 	}
-	if t.IsVariablyModified() {
+	if c.checkNesting(spec, t); t.IsVariablyModified() {
 		c.markEvaluated(spec.X)
 		c.vlas = append(c.vlas, syntax.VariableSize{X: spec.X})
 	}
