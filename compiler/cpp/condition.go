@@ -68,8 +68,8 @@ func (c *condition) expect(kind Kind) {
 	c.take()
 }
 
-// Precedence returns how tightly a binary operator binds, from 1 for || to 10 for *, or 0 for any other kind.
-func (k Kind) Precedence() int { return int(precedences[k]) }
+// precedence returns how tightly a binary operator binds, from 1 for || to 10 for *, or 0 for any other kind.
+func (k Kind) precedence() int { return int(precedences[k]) }
 
 var precedences = [KindCount]uint8{
 	OrOr: 1, AndAnd: 2, Pipe: 3, Caret: 4, Ampersand: 5, Equal: 6, NotEqual: 6,
@@ -120,10 +120,10 @@ func (c *condition) conditional() value {
 
 func (c *condition) binary(lowest int) value {
 	left := c.unary()
-	for c.token.Kind.Precedence() >= lowest {
+	for c.token.Kind.precedence() >= lowest {
 		operator := c.take()
 		decided := operator.Kind == AndAnd && left.bits == 0 || operator.Kind == OrOr && left.bits != 0
-		right := c.operand(!decided, func() value { return c.binary(operator.Kind.Precedence() + 1) })
+		right := c.operand(!decided, func() value { return c.binary(operator.Kind.precedence() + 1) })
 		left = c.apply(operator, left, right)
 	}
 	return left

@@ -106,8 +106,8 @@ var libraryFunctions = func() map[string]string {
 	return table
 }()
 
-// IsLibraryName reports whether C11 reserves name for a function of its library.
-func IsLibraryName(name string) bool { return libraryFunctions[name] != "" }
+// isLibraryName reports whether C11 reserves name for a function of its library.
+func isLibraryName(name string) bool { return libraryFunctions[name] != "" }
 
 // libraryPrototype returns the prototype of a library function, or "" if it is not known.
 func libraryPrototype(name string) string { return strings.TrimPrefix(libraryFunctions[name], "-") }
@@ -160,7 +160,7 @@ func (c *checker) decodeLetter(letter byte) *types.Type {
 
 // checkReserved refuses to let a symbol with external linkage clash with the library (C11 7.1.3).
 func (c *checker) checkReserved(symbol *syntax.Symbol) {
-	if !IsLibraryName(symbol.Name) || c.unit.Set.InSystemHeader(symbol.Pos) {
+	if !isLibraryName(symbol.Name) || c.unit.Set.InSystemHeader(symbol.Pos) {
 		return
 	}
 	if symbol.Defined {

@@ -136,7 +136,7 @@ func cloneStmt(s Stmt) Stmt {
 	case *Pragma:
 		return &Pragma{at, s.Pack}
 	case *Directive:
-		return &Directive{at, s.Text, Clone(s.X)}
+		return &Directive{at, s.Text}
 	case *Comment:
 		return &Comment{at, s.Text}
 	}

@@ -95,9 +95,6 @@ type BasicType struct {
 	Kind types.Kind
 	// Signed adds a redundant `signed`, which matters for bit-fields.
 	Signed bool
-	// Spelling, if not empty, is printed in place of the shortest spelling:
-	// "long unsigned int". The parser leaves it empty.
-	Spelling string
 }
 
 // TypedefName is the use of a typedef name, predeclared ones such as __builtin_va_list included.

@@ -82,16 +82,13 @@ type Pragma struct {
 }
 
 // The parser never makes the nodes below, and sema does not accept them: they
-// let a generator print text for the preprocessor.
+// let the generator and the shrinker print text for the preprocessor.
 
 // Directive is one preprocessor line. The lines of a conditional are separate
 // items of the same list as the code between them.
 type Directive struct {
 	Anchor
-	// Text follows the #: "if", "else", "endif", "define MAX(a, b)", "include <stdio.h>".
-	Text string
-	// X, if not nil, is printed after Text on the same line.
-	X Expr
+	Text string // what follows the #, such as "endif" or "include <stdio.h>"
 }
 
 // Comment is a block comment on lines of its own.
@@ -102,15 +99,14 @@ type Comment struct {
 
 // MacroCall invokes a function-like macro, and is printed like a call. Its token
 // is the name, where the preprocessor places all tokens of the macro's body.
-// An object-like macro is just an Ident.
 type MacroCall struct {
 	ExprInfo
 	Name string
-	Args []Expr // a nil element is an empty argument
+	Args []Expr
 }
 
 // Verbatim is text that is printed as it is, in the place of a primary
-// expression: `(x)` in a macro, `a ## b`, `#x`, `defined X`, or a macro argument that is a type.
+// expression, such as a macro argument that is a type.
 type Verbatim struct {
 	ExprInfo
 	Text string

@@ -36,10 +36,9 @@ func (options Printer) Append(text []byte, n Node) []byte {
 
 type printer struct {
 	Printer
-	text        []byte
-	depth       int
-	lineStart   int
-	inDirective bool
+	text      []byte
+	depth     int
+	lineStart int
 }
 
 const (
@@ -64,9 +63,6 @@ func (p *printer) mark(n Node, start, token int) {
 }
 
 func (p *printer) newline() {
-	if p.inDirective {
-		p.write(" \\")
-	}
 	p.write("\n")
 	p.lineStart = len(p.text)
 	p.write(indentation[:min(2*p.depth, len(indentation))])
@@ -134,7 +130,7 @@ func (p *printer) item(s Stmt) {
 		}
 		p.write(")")
 	case *Directive:
-		p.directive(s)
+		p.write("#" + s.Text)
 	case *Comment:
 		p.comment(s.Text)
 	case *ExprStmt:
@@ -144,17 +140,6 @@ func (p *printer) item(s Stmt) {
 		p.statement(s)
 	}
 	p.mark(s, start, token)
-}
-
-func (p *printer) directive(d *Directive) {
-	p.write("#")
-	p.write(d.Text)
-	if d.X != nil {
-		p.write(" ")
-		p.inDirective = true
-		p.expr(d.X, precComma)
-		p.inDirective = false
-	}
 }
 
 func (p *printer) comment(text string) {

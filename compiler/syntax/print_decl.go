@@ -123,8 +123,6 @@ func (p *printer) typeSpec(spec TypeSpec) {
 
 func (p *printer) basicType(spec *BasicType) {
 	switch {
-	case spec.Spelling != "":
-		p.write(spec.Spelling)
 	case spec.Signed && spec.Kind == types.Int:
 		p.write("signed")
 	case spec.Signed && spec.Kind != types.SChar:

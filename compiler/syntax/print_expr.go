@@ -218,9 +218,7 @@ func (p *printer) arguments(args []Expr) int {
 	token := p.token("(")
 	for i, arg := range args {
 		p.between(i, ", ")
-		if arg != nil {
-			p.expr(arg, precAssign)
-		}
+		p.expr(arg, precAssign)
 	}
 	p.write(")")
 	return token

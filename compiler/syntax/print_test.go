@@ -134,12 +134,11 @@ end:
 }
 
 func TestPreprocessorNodes(t *testing.T) {
-	x := &Verbatim{Text: "(x)"}
 	file := &File{Decls: []Decl{
 		&Comment{Text: "*/ stays ??/\na comment"},
-		&Directive{Text: "define TWICE(x, y)", X: &Binary{Op: Add, X: x, Y: x}},
+		&Directive{Text: "define TWICE(x) x + x"},
 		NewDeclaration("a", types.PointerTo(types.ArrayOf(types.Basic(types.Int), 2)),
-			&MacroCall{Name: "TWICE", Args: []Expr{&Verbatim{Text: "1"}, nil}}),
+			&MacroCall{Name: "TWICE", Args: []Expr{&Verbatim{Text: "1"}}}),
 	}}
 	if got, want := string(Print(parse(t, string(Print(file))))), "int (*a)[2] = 1 + 1;\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)

@@ -136,8 +136,6 @@ func visitStmtSlots(s Stmt, v slotVisitor) {
 		if s.Message != nil {
 			v.fixed(s.Message)
 		}
-	case *Directive:
-		v.expr(&s.X)
 	}
 }
 
