@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/diffcc/diffcc/oracle"
+	"github.com/diffcc/diffcc/oracle/proc"
 )
 
 // wrongOutput is the signature of a program that ends by itself and prints the wrong thing.
@@ -117,6 +118,13 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Progr
 	}
 	// A command with -c or -S makes nothing that could run, but it can still crash.
 	symptoms, err := crashesOn(ctx, judge, program)
+	if examination.Unit != nil && examination.Unit.Diagnostics.Fatal() {
+		// A flood of errors is a fair answer to what is not C, and so is giving up, if the compiler works otherwise.
+		symptoms = slices.DeleteFunc(symptoms, func(s oracle.Symptom) bool { return s.Signature == string(proc.TooMuchOutput) })
+		if err != nil {
+			_, err = judge.CompileOnly(ctx, program.With([]byte("int main(void) { return 0; }\n")))
+		}
+	}
 	switch {
 	case len(symptoms) > 0:
 		return symptoms[0], nil
@@ -126,7 +134,7 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, program oracle.Progr
 		return oracle.Symptom{}, err
 	}
 	return oracle.Symptom{}, &NoSymptomError{"no compiler crashes on it, and it cannot be judged otherwise:\n" + reason +
-		"\nMend that, or shrink it all the same with --test SCRIPT."}
+		"\nMend that, or say what to keep with --test SCRIPT."}
 }
 
 // crashesOn is CompileOnly, but compiles only once if that shows a crash.
