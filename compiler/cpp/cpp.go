@@ -11,7 +11,6 @@ package cpp
 
 import (
 	"fmt"
-	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -185,7 +184,10 @@ func (p *preprocessor) run(name, text string) (end source.Pos) {
 	}()
 	end = source.Pos(min(len(text), MaxSourceBytes) + 1)
 	p.enter(&header{path: name, text: text}, source.NoPos, false, 0)
-	p.Tokens = slices.Grow(p.tokens[:0], min(len(text)/bytesPerToken+16, MaxTokens+1))
+	p.Tokens = p.tokens[:0]
+	if guess := min(len(text)/bytesPerToken+16, MaxTokens+1); guess > cap(p.Tokens) {
+		p.Tokens = make([]Token, 0, guess) // slices.Grow would touch every page
+	}
 	if commands := p.options.commandLine(); commands != "" {
 		p.enter(&header{path: commandLineName, text: commands}, source.NoPos, false, 0)
 	}
