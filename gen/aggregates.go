@@ -204,17 +204,39 @@ func (g *generator) byteAccess() {
 		}
 		return list
 	}
+	// A near miss has one part in another array, or a store among the loads.
+	other, odd := g.escaping(arrayOf(part, count+1)).name, g.below(4*count)
+	element := func(i, start int) string {
+		name := buffer
+		if i == odd {
+			name = other
+		}
+		return name + "[" + strconv.Itoa(start+i) + "]"
+	}
 	start, joined := g.below(2), ""
 	for i, shift := range shifts() {
-		piece := binary(g.cast(whole, buffer+"["+strconv.Itoa(start+i)+"]"), "<<", shift)
+		piece := binary(g.cast(whole, element(i, start)), "<<", shift)
 		if joined != "" {
 			piece = joined + " | " + piece
 		}
-		joined = piece
+		if joined = piece; i == odd-count {
+			joined = g.temporary(whole, joined)
+			g.line("%s = %s;", element(g.below(count), start), g.atom(part))
+		}
 	}
 	g.observe(whole, "("+joined+")")
-	x := g.temporary(whole, g.atom(whole))
+	source := pick(g.Choices, whole, whole, g.types.hash)
+	x, skipped := g.temporary(source, g.atom(source)), part.bits*g.below((source.bits-whole.bits)/part.bits+1)
+	constants, reordered := g.chance(20), "0"
 	for i, shift := range shifts() {
-		g.line("%s[%d] = %s >> %s;", buffer, i, x, shift)
+		piece := binary(x, ">>", binary(shift, "+", strconv.Itoa(skipped)))
+		reordered += " | " + binary(g.cast(whole, g.cast(part, piece)), "<<", strconv.Itoa(i*part.bits))
+		if constants {
+			piece = g.constant(part)
+		}
+		g.line("%s = %s;", element(i, 0), piece)
+	}
+	if g.chance(40) {
+		g.observe(whole, "("+reordered+")")
 	}
 }

@@ -168,8 +168,12 @@ func (g *generator) sentinelLoop() {
 // recurrence updates a value on each trip, often in a way that has a closed form.
 func (g *generator) recurrence() {
 	t := g.likelyScalar()
-	v := place{g.temporary(t, g.atom(t)), t}
+	start := pick(g.Choices, g.atom, g.atom, g.constant)(t)
+	v := place{g.temporary(t, start), t}
 	g.count(g.trips(), shortLoop, func(i string) {
+		if g.chance(40) { // a compiler may take the value for one that only rises, or for a counter
+			g.observe(t, pick(g.Choices, binary(v.text, pick(g.Choices, "<", ">"), start), binary(v.text, "*", strconv.Itoa(g.between(3, 99)))))
+		}
 		switch g.below(5) {
 		case 0:
 			g.line("%s;", g.update(v.text, pick(g.Choices, "+", "-"), pick(g.Choices, g.constant(t), g.atom(t), i)))

@@ -145,7 +145,7 @@ func (g *generator) stream() {
 	g.count(g.temporary(g.types.int, g.selector(4)), 3, func(string) {
 		old := g.temporary(t, cursor)
 		near := func() place { return g.leaf(&variable{name: old + "[" + strconv.Itoa(g.below(3)) + "]", t: t.elem}) }
-		g.line("%s;", g.update(cursor, "+", strconv.Itoa(g.between(1, 2))))
+		g.line("%s;", g.update(cursor, "+", pick(g.Choices, "1", "2", g.selector(3))))
 		read := near()
 		g.line("if (%s) {", pick(g.Choices, g.condition(0), binary(read.text, ">", g.constant(read.t))))
 		g.line("%s;", g.anyUpdate(near()))

@@ -108,13 +108,18 @@ func (g *generator) recurse(next string, params []*variable, result *ctype) {
 	combined := func() string {
 		switch op := pick(g.Choices, "+", "*", "-"); g.below(4) {
 		case 0, 1:
-			return binary(again(), op, g.atom(t))
+			x := binary(again(), op, g.expression(t, pick(g.Choices, 0, 0, 1)))
+			return pick(g.Choices, x, x, binary(x, pick(g.Choices, "+", "*"), g.atom(t)))
 		case 2:
 			return again()
 		}
 		return binary(again(), "+", again())
 	}
-	g.line("if (depth == 0) return %s;", g.expression(t, g.below(2)))
+	final := g.expression(t, g.below(2))
+	if last.class == pointer {
+		final = binary(final, "-", "*z")
+	}
+	g.line("if (depth == 0) return %s;", final)
 	if g.chance(30) {
 		g.line("if (%s) return %s;", g.condition(0), combined())
 	}

@@ -94,11 +94,8 @@ func givesUp(info *types.Info, statement *ast.IfStmt) bool {
 	case *ast.BranchStmt:
 		return true
 	case *ast.ReturnStmt:
-		if len(only.Results) == 0 {
-			return true
-		}
-		last := info.Types[only.Results[len(only.Results)-1]]
-		return last.Value != nil || last.IsNil()
+		computed := func(result ast.Expr) bool { return info.Types[result].Value == nil && !info.Types[result].IsNil() }
+		return !slices.ContainsFunc(only.Results, computed) || types.ExprString(only.Results[len(only.Results)-1]) == "false"
 	}
 	return false
 }
