@@ -8,7 +8,7 @@ func localRules() []rule {
 		{name: "vla", weight: 7, needs: VLA, runs: 40, write: func(g *generator) { g.braces(g.variableArray) }},
 		{name: "aligned object", weight: 3, needs: Alignment | Pointers | Qualifiers, write: (*generator).alignedObject},
 		{name: "volatile", weight: 3, needs: Qualifiers, write: (*generator).volatileObject},
-		{name: "deep expression", weight: 4, runs: 8, write: (*generator).deepExpression},
+		{name: "deep expression", weight: 4, needs: Integers, runs: 8, write: (*generator).deepExpression},
 		{name: "many live values", weight: 3, nests: true, runs: 40, write: (*generator).manyLiveValues},
 	}
 }
@@ -90,6 +90,7 @@ func (g *generator) manyLiveValues() {
 }
 
 // deepExpression has more operands waiting at once than there are registers, or places on the x87 stack.
+// It needs unsigned types: without them its repairs nest remainders, on which a sanitizer takes exponential time.
 func (g *generator) deepExpression() {
 	t := g.likelyScalar()
 	if g.has(Float) && g.chance(40) {
