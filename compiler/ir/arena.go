@@ -75,9 +75,7 @@ func (f *Func) NewValue(op Op, t Type, pos source.Pos, args ...*Value) *Value {
 	f.numValues++
 	if len(args) > 0 {
 		v.Args = arena.valueLists.Take(len(args))
-		for i, arg := range args {
-			v.Args[i] = arg
-		}
+		copy(v.Args, args)
 	}
 	return v
 }

@@ -86,10 +86,10 @@ func lookOf(v *ir.Value) look {
 
 // admits reports whether t may match a value with that look.
 func (t *term) admits(l look) bool {
-	switch {
-	case t.kind == operation:
+	switch t.kind {
+	case operation:
 		return l == look(t.op)
-	case t.kind == literal:
+	case literal:
 		return l == lookOf(&ir.Value{Op: ir.Const, Int: t.literal(ir.I32)}) || l == lookOf(&ir.Value{Op: ir.Const, Int: t.literal(ir.I64)})
 	}
 	return !t.constant || l == look(ir.Const) || l >= lookMinusOne
