@@ -53,6 +53,10 @@ func Survey(ctx context.Context) []Tool {
 	jobs.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range candidates {
 		tools[i] = c.Tool
+		if runtime.GOOS != "linux" && (c.compiler == "builtin" || c.Target != toolchain.HostTarget()) {
+			tools[i].State, tools[i].Detail = "missing", "its programs run on Linux only"
+			continue
+		}
 		var packages []string
 		for _, need := range c.needs {
 			if _, err := exec.LookPath(need[0]); err != nil {
@@ -60,7 +64,7 @@ func Survey(ctx context.Context) []Tool {
 			}
 		}
 		if len(packages) > 0 {
-			tools[i].State, tools[i].Detail = "missing", "apt install "+strings.Join(packages, " ")
+			tools[i].State, tools[i].Detail = "missing", toolchain.HowToInstall(strings.Join(packages, " "))
 			continue
 		}
 		jobs.Go(func() error {

@@ -59,6 +59,14 @@ func ARM64() *Model {
 	return m
 }
 
+// AppleARM64 returns the model of macOS on AArch64, for which there is no back end.
+func AppleARM64() *Model {
+	m := lp64("arm64")
+	m.CharSigned, m.LongDouble, m.LongDoubleSize = true, softfloat.Binary64, 8
+	m.VaList = PointerTo(Basic(Char))
+	return m
+}
+
 // RISCV64 returns the model of RISC-V's LP64D ABI.
 func RISCV64() *Model {
 	m := lp64("riscv64")

@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/diffcc/diffcc/oracle/proc"
@@ -45,5 +46,9 @@ func (c *Compiler) runLimits(effort Effort, hasty bool) proc.Limits {
 		}
 		limit += time.Duration(effort.Steps)*200*time.Nanosecond + time.Duration(effort.Output)*time.Microsecond
 	}
-	return proc.Limits{CPU: limit, Idle: 3 * limit, Memory: c.Limits.Memory, Output: effort.outputCap()}
+	idle := 3 * limit
+	if runtime.GOOS == "darwin" { // the system scans each new executable, which waits meanwhile
+		idle += 30 * time.Second
+	}
+	return proc.Limits{CPU: limit, Idle: idle, Memory: c.Limits.Memory, Output: effort.outputCap()}
 }

@@ -80,6 +80,17 @@ func (t Target) GCCPackages() string {
 	return fmt.Sprintf("gcc-%s libc6-dev-%s-cross", strings.ReplaceAll(t.Triple, "_", "-"), architecture)
 }
 
+// HowToInstall tells the user how to get Debian's packages, or what stands in for them.
+func HowToInstall(packages string) string {
+	switch {
+	case runtime.GOOS == "linux":
+		return "apt install " + packages
+	case strings.HasPrefix(packages, "gcc ") || packages == "clang":
+		return "xcode-select --install"
+	}
+	return "not on PATH"
+}
+
 // runner returns the words that go before a program's path, or around {exe}.
 func (t Target) runner(name string) ([]string, error) {
 	switch {
@@ -89,7 +100,9 @@ func (t Target) runner(name string) ([]string, error) {
 		return splitCommand(name)
 	}
 	emulator, err := exec.LookPath(t.Emulator)
-	if err != nil {
+	if err != nil && runtime.GOOS != "linux" {
+		return nil, fmt.Errorf("running %s programs needs --runner CMD: QEMU's user mode is for Linux only", t.Name)
+	} else if err != nil {
 		return nil, fmt.Errorf("running %s programs needs %s (apt install qemu-user), or --runner CMD", t.Name, t.Emulator)
 	}
 	libraries := "/usr/" + t.Triple
@@ -105,8 +118,8 @@ func (t Target) model(changes ModelChanges) (*types.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if runtime.GOOS == "darwin" && t.IsHost() && t.Name == "arm64" && changes == (ModelChanges{}) {
-		changes = ModelChanges{Char: "signed", LongDouble: "double"}
+	if runtime.GOOS == "darwin" && t.IsHost() && t.Name == "arm64" {
+		model = types.AppleARM64()
 	}
 	switch changes.Char {
 	case "":

@@ -132,8 +132,8 @@ func (t *Toolchain) newCompiler(spec Spec) (*Compiler, error) {
 		return nil, err
 	}
 	if c.IsBuiltin() {
-		if runtime.GOOS != "linux" && spec.Runner == "" {
-			c.runnerError = fmt.Errorf("the built-in compiler's programs run on Linux only: name another compiler with --cc")
+		if runtime.GOOS != "linux" && (spec.Runner == "" || spec.Runner == "native") {
+			c.runnerError = fmt.Errorf("the built-in compiler's programs run on Linux only: give --runner interp, or name another compiler with --cc")
 		}
 		if c.interpreted() {
 			c.runnerError = nil
@@ -154,7 +154,7 @@ func (t *Toolchain) newCompiler(spec Spec) (*Compiler, error) {
 }
 
 func (t *Toolchain) missingGCC() error {
-	return fmt.Errorf("assembling and linking need %s (apt install %s)", t.Target.GCC(), t.Target.GCCPackages())
+	return fmt.Errorf("assembling and linking need %s (%s)", t.Target.GCC(), HowToInstall(t.Target.GCCPackages()))
 }
 
 // installed returns one of our own commands as a compiler, or nil if its programs cannot be built or run here.
