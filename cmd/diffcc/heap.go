@@ -12,7 +12,7 @@ import (
 func prepareHeap(command *cobra.Command, args []string) {
 	uncollectedBytes := int64(64 << 20)
 	if command.Name() == "cc" {
-		uncollectedBytes = 512 << 20
+		uncollectedBytes = 1 << 30
 	} else if command.Name() == "worker" && args[0] == jobService {
 		return
 	}

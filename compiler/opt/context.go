@@ -77,6 +77,9 @@ func (c *Context) Run(pass func(*Context, *ir.Func), f *ir.Func) (changed bool) 
 	c.flushLeaves()
 	c.sweep()
 	c.changed = c.changed || f.NumValues() != values
+	if values > largeFunction && f.NumValues() > 3*values/2 { // the new ones lie far from their neighbours
+		*f = *f.Copy(c.dominators().Order, new(ir.Arena))
+	}
 	c.moduleChanged = c.moduleChanged || c.changed
 	return c.changed
 }
