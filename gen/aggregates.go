@@ -224,9 +224,10 @@ func (g *generator) byteAccess() {
 			g.line("%s = %s;", element(g.below(count), start), g.atom(part))
 		}
 	}
-	g.observe(whole, "("+joined+")")
+	joined = g.temporary(whole, joined)
+	g.observe(whole, joined)
 	source := pick(g.Choices, whole, whole, g.types.hash)
-	x, skipped := g.temporary(source, g.atom(source)), part.bits*g.below((source.bits-whole.bits)/part.bits+1)
+	x, skipped := g.temporary(source, pick(g.Choices, g.atom(source), joined)), part.bits*g.below((source.bits-whole.bits)/part.bits+1)
 	constants, reordered := g.chance(20), "0"
 	for i, shift := range shifts() {
 		piece := binary(x, ">>", binary(shift, "+", strconv.Itoa(skipped)))

@@ -14,6 +14,7 @@ var machineIdioms = [...]string{
 	// Shifts in the operand's own width, and fields of bits.
 	"(S)a >> I", "(U)a >> I", "(S)a >> n", "(U)a >> n", "a << n", "a SHIFT 1", "(S)a >> TOP", "(a << Z) ADD b", "(a + (b * 4)) + K",
 	"(a >> I) & LOW", "a & (T)(NU)ALL", "(T)(N)(a >> B)", "(T)(BYTE)(a >> 8)", "(T)(BYTE)(a >> 8) ANY (T)(BYTE)b", "(S)((U)a << I) >> I2", "a & ((ONE << n) - 1)",
+	"(S)((U)(a ANY b) << 1) >> 1", "(S)((U)-a << 1) >> 1", "(S)((U)((T)x ANY (T)y) << I) >> I", "(T)(N)((T)x ANY (T)y)", "(T)(N)-(T)x",
 	"(a & ~(LOW << 2)) | ((b & LOW) << 2)", "(a & ~(T)255) | (T)(BYTE)b", "(a & ~(T)65280) | ((T)(BYTE)b << 8)", "((U)(NU)a << HALF) | (U)(NU)b",
 	"a BIT (ONE << n)", "a & ~(ONE << n)", "a BIT (ONE << (b & TOP))", "a & ~(ONE << (b & TOP))", "a BIT P", "a & ~P", "(a >> n) & 1",
 	"((a >> n) & 1) ? b : c", "(a & (ONE << n)) ? b : a", "a & (a - 1)", "a & -a", "a ^ (a - 1)", "a | (a + 1)", "a & ~b", "a | ~b", "~(a BIT b)", "-a", "~a",

@@ -14,6 +14,7 @@ func loopRules() []rule {
 		{name: "sentinel", weight: 5, needs: Arrays | Pointers | Updates, nests: true, runs: shortLoop, write: (*generator).sentinelLoop},
 		{name: "recurrence", weight: 14, runs: shortLoop, write: (*generator).recurrence},
 		{name: "derived counter", weight: 12, needs: idiomFeatures, runs: shortLoop, write: (*generator).derivedCounter},
+		{name: "wrapping counter", weight: 6, needs: idiomFeatures, runs: shortLoop, write: (*generator).wrappingCounter},
 		{name: "rotation", weight: 5, runs: shortLoop, write: (*generator).rotation},
 		{name: "draining loop", weight: 9, needs: idiomFeatures, runs: 64, write: (*generator).drainingLoop},
 		{name: "invariant branch", weight: 7, nests: true, runs: shortLoop, write: (*generator).splittableLoop},
@@ -213,6 +214,23 @@ func (g *generator) derivedCounter() {
 			x = binary(g.cast(wide, x), op, pick(g.Choices, strconv.Itoa(g.between(3, 99)), g.constant(wide), start))
 		}
 		g.observe(g.types.hash, x)
+	})
+}
+
+// wrappingCounter steps an unsigned value from a constant past the end of its type, or of its signed twin, and
+// compares it with where it began.
+func (g *generator) wrappingCounter() {
+	t := g.types.sized(g.likelyInteger().bits, false)
+	step, direction := uint64(g.between(1, 3)), pick(g.Choices, "+", "-")
+	start := pick(g.Choices, t.greatest()/2, t.greatest()) - step
+	if direction == "-" {
+		start += 2*step + 1
+	}
+	counter := g.temporary(t, g.literal(t, start))
+	g.count(g.trips(), shortLoop, func(string) {
+		as := g.types.sized(t.bits, g.chance(60))
+		g.observe(g.types.int, binary(g.cast(as, counter), pick(g.Choices, "<", "<=", ">", ">="), pick(g.Choices, "0", g.literal(as, start))))
+		g.line("%s;", g.update(counter, direction, g.literal(t, step)))
 	})
 }
 

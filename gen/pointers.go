@@ -14,6 +14,7 @@ func pointerRules() []rule {
 		{name: "walk", weight: 8, needs: Pointers | Arrays, nests: true, runs: shortLoop, write: (*generator).walk},
 		{name: "stream", weight: 5, needs: Pointers | Arrays, runs: 4, write: (*generator).stream},
 		{name: "pointer arithmetic", weight: 6, needs: Pointers | Arrays | Integers, write: (*generator).pointerArithmetic},
+		{name: "wrapped index", weight: 4, needs: Arrays | Qualifiers | idiomFeatures, write: (*generator).wrappedIndex},
 		{name: "round trip", weight: 2, needs: Pointers | Integers, write: (*generator).roundTrip},
 		{name: "null", weight: 3, needs: Pointers | Logic, write: (*generator).nullPointer},
 		{name: "pointer members", weight: 3, needs: Pointers | Structs, write: (*generator).pointerMembers},
@@ -173,6 +174,21 @@ func (g *generator) pointerArithmetic() {
 	g.observe(g.types.int, binary(p, pick(g.Choices, "-", "-", "<", ">=", "==", "!="), q))
 	g.observe(g.types.int, binary(binary(p, "-", base), pick(g.Choices, "-", "+", "<", "=="), pick(g.Choices, binary(q, "-", base), "2")))
 	leaf := g.leaf(&variable{name: pick(g.Choices, "(*"+p+")", p+"["+q+" - "+p+"]", "(*"+binary(q, "+", binary(p, "-", q))+")"), t: t.elem})
+	g.observe(leaf.t, leaf.text)
+}
+
+// wrappedIndex has an index that is in range only because a sum wraps, so its constant cannot move into the address.
+func (g *generator) wrappedIndex() {
+	v, t := g.fullArray(), g.types.sized(pick(g.Choices, 32, 32, 32, 16, 64), false)
+	offset := g.literal(t, pick(g.Choices, t.greatest()/2, t.greatest())+uint64(g.between(-3, 4)))
+	there, back := "+", "-"
+	if g.chance(50) {
+		there, back = back, there
+	}
+	hidden := g.fresh("v")
+	g.line("volatile %s = %s;", t.declare(hidden), binary(g.cast(t, g.selector(shortLoop)), there, offset))
+	index := g.cast(g.types.sized(t.bits, g.chance(60)), binary(g.temporary(t, hidden), back, offset))
+	leaf := g.leaf(&variable{name: v.name + "[" + index + "]", t: v.t.elem})
 	g.observe(leaf.t, leaf.text)
 }
 

@@ -20,6 +20,9 @@ type skipper = func(pass, function string) bool
 // builtin blames the first pass after which the interpreter gives another result, or else a step of the back end.
 // A crash needs no search: the compiler names the pass that failed, or whose result did not verify.
 func (b *bisection) builtin() {
+	if b.symptom.Kind == RejectsValid && b.oracle.Toolchain.HasGCC() {
+		b.Pass = b.replacedStep()
+	}
 	if b.symptom.Kind != WrongCode {
 		return
 	}

@@ -48,7 +48,7 @@ type campaign struct {
 	trials   []diffcc.Trial
 	digests  [][sha256.Size]byte // by trial
 	reaching map[int][]int       // by mutant: the trials that run its site. It cannot change the others.
-	passes   map[int][]string    // by mutant: those that run its site; none if it is in a table or the object writer
+	passes   map[int][]string    // by mutant: those that run its site; none if it is in a table, or writes the output
 }
 
 func newCampaign(ctx context.Context, program, target string, options Options) (c *campaign, err error) {

@@ -49,7 +49,7 @@ type request struct {
 type response struct {
 	Digest [sha256.Size]byte // of the code emitted; zero if the compiler failed
 	// Reached has the mutants whose sites ran, by the name of the pass, without its number. Those under "" ran
-	// when the process started, or after the last pass.
+	// when the process started, or in no known pass.
 	Reached map[string][]int
 	Symptom *oracle.Symptom
 	Blame   oracle.Blame
@@ -119,8 +119,13 @@ func (w *worker) emit(trial diffcc.Trial) (answer response, err error) {
 	note := func(name string, _ time.Duration) {
 		answer.Reached[pass.Base(name)] = append(answer.Reached[pass.Base(name)], w.asked()...)
 	}
-	config.Verify, config.Timed, config.Memory = false, note, &w.memory
-	if code := emitted(w.unit, config, slices.Contains(trial.Setup.Options, toolchain.ThroughAssembly)); code != nil {
+	config.Verify, config.Memory = false, &w.memory
+	// Text is written between one function's passes and the next's, and would be taken for a part of them.
+	assembly := slices.Contains(trial.Setup.Options, toolchain.ThroughAssembly)
+	if !assembly {
+		config.Timed = note
+	}
+	if code := emitted(w.unit, config, assembly); code != nil {
 		answer.Digest = sha256.Sum256(code)
 	}
 	note("", 0)
