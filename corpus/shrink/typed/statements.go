@@ -71,6 +71,9 @@ func (e *Editor) dropping(s syntax.Stmt) change {
 		return c
 	case *syntax.ExprStmt:
 		exit := e.at(s.X).visits
+		if exit.count < entry.count && e.at(s).function != e.main {
+			return c // the program ends in it, and without it would run on into code that never ran
+		}
 		if e.wrongLine.End > 0 && exit.last.printed > entry.last.printed && exit.last.printed <= int64(e.wrongLine.Start) {
 			c.chance = Sure // it prints only what comes before the wrong line
 		} else if e.options.RunTime && e.isDead(s.X) {
