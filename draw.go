@@ -48,8 +48,8 @@ func drawBuiltinOptions(tools *toolchain.Toolchain, tested *toolchain.Compiler, 
 		{"-fwrapv", 12, config.Level > 0},
 		{"-fno-strict-aliasing", 12, config.Level > 0},
 		// Each of these costs more than all the rest of a program's check.
-		{toolchain.SystemLinker, 48, tools.HasGCC()},
-		{toolchain.ThroughAssembly, 96, tools.HasGCC()},
+		{toolchain.SystemLinker, 96, tools.HasGCC()},
+		{toolchain.ThroughAssembly, 192, tools.HasGCC()},
 	} {
 		if random.IntN(choice.oneIn) == 0 && choice.allowed {
 			options = append(options, choice.flag)

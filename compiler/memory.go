@@ -69,7 +69,7 @@ func (w *workspace) hire(workers int) {
 
 // mostServed ends the life of a workspace. Its tables never shrink, and their
 // unused ends keep parts of earlier modules alive.
-const mostServed = 2 << 20
+const mostServed = 16 << 20
 
 // take returns a workspace, which is new if m is nil.
 func (m *Memory) take() *workspace {

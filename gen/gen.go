@@ -132,7 +132,7 @@ func attempt(choices *Choices, options Options) (*Program, error) {
 			return &Program{Text: current.text, Output: string(result.Stdout), Steps: result.Steps, Unit: unit}, nil
 		}
 		helpers := repairs.apply(unit.File, result.Sites)
-		current = layOut(append(helpers, current.pieces(unit.File)...), options.Split)
+		current = current.layOut(append(helpers, current.pieces(unit.File)...), options.Split)
 	}
 	return nil, errors.New("its repairs did not settle")
 }

@@ -35,6 +35,11 @@ func (w *pageWriter) page() page { return page{w.String(), w.verbatim} }
 
 func newPage(chunks []chunk) page {
 	var w pageWriter
+	size := 0
+	for _, c := range chunks {
+		size += len(c.text)
+	}
+	w.Grow(size)
 	for _, c := range chunks {
 		if c.verbatim {
 			w.keep(c.text)
@@ -69,25 +74,26 @@ func (p page) pieces(file *syntax.File) []piece {
 	return pieces
 }
 
-// layOut prints pieces, with a blank line on each side of a function.
-func layOut(pieces []piece, split bool) page {
+// layOut prints pieces that came from this page, with a blank line on each side of a function.
+func (p page) layOut(pieces []piece, split bool) page {
 	if split {
 		pieces = splitInTwo(pieces)
 	}
 	var w pageWriter
+	w.Grow(len(p.text) * 9 / 8)
 	var buffer []byte
 	afterFunction := false
-	for i, p := range pieces {
-		_, function := p.decl.(*syntax.FuncDef)
+	for i, next := range pieces {
+		_, function := next.decl.(*syntax.FuncDef)
 		if i > 0 && (function || afterFunction) {
 			w.WriteByte('\n')
 		}
 		afterFunction = function
-		if p.text != "" {
-			w.keep(p.text)
+		if next.text != "" {
+			w.keep(next.text)
 			continue
 		}
-		buffer = append(syntax.Printer{}.Append(buffer[:0], p.decl), '\n')
+		buffer = append(syntax.Printer{}.Append(buffer[:0], next.decl), '\n')
 		w.Write(buffer)
 	}
 	return w.page()

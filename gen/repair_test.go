@@ -46,7 +46,7 @@ int main(void) {
 				}
 				outputs[round] = string(result.Stdout)
 				helpers := (&repairer{features: features, model: unit.Model}).apply(unit.File, result.Sites)
-				draft = layOut(append(helpers, draft.pieces(unit.File)...), false)
+				draft = draft.layOut(append(helpers, draft.pieces(unit.File)...), false)
 			}
 			if outputs[0] != outputs[1] {
 				t.Errorf("%s: the repair changed a value\n%s", expression, draft.text)

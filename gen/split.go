@@ -19,7 +19,7 @@ func PrintSplit(file *syntax.File) []byte {
 	for i, decl := range file.Decls {
 		pieces[i].decl = decl
 	}
-	return []byte(layOut(pieces, true).text)
+	return []byte(page{}.layOut(pieces, true).text)
 }
 
 func splitInTwo(pieces []piece) []piece {

@@ -31,6 +31,7 @@ var programme = [...]struct{ name, quick string }{
 	{"code", "--rounds 1"},
 	{"scale", ""},
 	{"reach", "--programs 100"},
+	{"mutants", "--mutants 20 --programs 50"},
 }
 
 // runAll goes on past a benchmark that fails, as one does whose peer is not installed.
