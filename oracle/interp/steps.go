@@ -10,10 +10,10 @@ import (
 // A step is about the time of one quick instruction, so that no program takes much
 // longer than another to use up its budget. These are the steps for slower work.
 const (
-	slowSteps       = 6
+	slowSteps       = 2
 	taintedSteps    = 3
 	longDoubleSteps = 60
-	callSteps       = 8
+	callSteps       = 4
 	librarySteps    = 64
 )
 
