@@ -127,6 +127,7 @@ func (c Campaign) session(ctx context.Context, work starter) (summary Summary, e
 	} else if ctx.Err() != nil {
 		err = nil
 	}
+	err = errors.Join(err, r.docket.unite())
 	return r.docket.summary(), errors.Join(err, r.docket.finalFlush())
 }
 

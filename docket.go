@@ -216,6 +216,25 @@ func (d *docket) tick() error {
 	})
 }
 
+// unite folds together the new findings that were reported before there was evidence enough to see one bug in them.
+func (d *docket) unite() error {
+	for _, finding := range slices.Backward(slices.Clone(d.folder.Findings)) {
+		if _, old := d.before[finding]; old {
+			continue
+		}
+		kept, err := d.folder.Reconsider(finding)
+		if err != nil {
+			return err
+		}
+		if kept != nil {
+			delete(d.unsaved, finding)
+			d.checked[kept.ID] = true
+			d.observer.note("%s proved to be the bug of %s, and is now part of that", finding.ID, kept.ID)
+		}
+	}
+	return nil
+}
+
 // finalFlush also saves suspects that have changed since their finding's last hit.
 func (d *docket) finalFlush() error {
 	for _, finding := range d.folder.Findings {

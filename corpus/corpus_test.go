@@ -198,3 +198,27 @@ func TestFormat1StillOpens(t *testing.T) {
 		t.Errorf("next seed %d, %d programs", next, folder.Total().Programs)
 	}
 }
+
+func TestReconsiderUnitesOnlyOnStrongEvidence(t *testing.T) {
+	wrong := func(seed uint64, suspect string, weight float64) *Finding {
+		finding := crash("output", seed)
+		finding.Kind = oracle.WrongCode
+		finding.Traits, finding.Suspect, finding.Weight = []string{suspect}, suspect, weight
+		return finding
+	}
+	kept, twin, other, unsure := wrong(1, "asm cmovg", 50), wrong(2, "asm cmovg", 50), wrong(3, "asm sarl", 50), wrong(4, "asm cmovg", 5)
+	folder := must(Open(t.TempDir()))
+	for _, finding := range []*Finding{kept, twin, other, unsure} {
+		check(folder.Save(finding))
+	}
+	for finding, want := range map[*Finding]*Finding{twin: kept, other: nil, unsure: nil} {
+		if got := must(folder.Reconsider(finding)); got != want {
+			t.Errorf("the finding of seed %d joined %v", finding.Seeds[0], got)
+		}
+	}
+	check(folder.Close())
+	stored := must(Read(folder.Dir))
+	if united := stored.Find(twin.ID); len(stored.Findings) != 3 || united.ID != kept.ID || !slices.Equal(united.Seeds, []uint64{1, 2}) {
+		t.Errorf("%d findings are stored, and the twin's id leads to %+v", len(stored.Findings), united)
+	}
+}

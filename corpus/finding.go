@@ -27,7 +27,7 @@ const (
 type Finding struct {
 	Format  int      `json:"format"`
 	ID      string   `json:"id"`
-	Aliases []string `json:"aliases,omitempty"` // the ids that it had in folders that were merged
+	Aliases []string `json:"aliases,omitempty"` // the ids of the findings that were folded into it
 	Status  Status   `json:"status"`
 	oracle.Symptom
 	Version string `json:"compiler_version"` // of the compiler when it last failed

@@ -45,6 +45,26 @@ func (f *Folder) Add(arrival *Finding) (*Finding, error) {
 		}
 		kept = f.Findings[at]
 	}
+	return kept, f.fold(arrival, kept)
+}
+
+// Reconsider folds a finding of the folder into another, if the evidence that has come since they were
+// found shows beyond chance that they are one bug. It returns that other, or nil.
+func (f *Folder) Reconsider(finding *Finding) (*Finding, error) {
+	at := slices.IndexFunc(f.Findings, func(other *Finding) bool {
+		return other != finding && other.Failing() && other.Founded() && finding.Founded() && finding.SameBug(other)
+	})
+	if at < 0 {
+		return nil, nil
+	}
+	kept := f.Findings[at]
+	if err := f.fold(finding, kept); err != nil {
+		return nil, err
+	}
+	return kept, f.Remove(finding)
+}
+
+func (f *Folder) fold(arrival, kept *Finding) error {
 	status := kept.statusWith(arrival)
 	kept.Absorb(arrival)
 	kept.Status = status
@@ -52,7 +72,7 @@ func (f *Folder) Add(arrival *Finding) (*Finding, error) {
 		kept.Checked = arrival.Checked
 	}
 	kept.Aliases = slices.DeleteFunc(union(kept.Aliases, append(arrival.Aliases, arrival.ID)), func(id string) bool { return id == kept.ID })
-	return kept, f.Save(kept)
+	return f.Save(kept)
 }
 
 // statusWith returns the status of f once it has heard another folder's word on the same bug.

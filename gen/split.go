@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/diffcc/diffcc/compiler/syntax"
+	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
 // PartMacro chooses a part of a two-part program: define it as 1 or as 2. Where
 // it is not defined, the file is the whole program.
-const PartMacro = "DIFFCC_PART"
+const PartMacro = toolchain.PartMacro
 
 // PrintSplit prints a tree as a two-part program. Part 2 has the functions with
 // external linkage other than main; part 1 has main, the static functions and

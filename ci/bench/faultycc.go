@@ -37,6 +37,9 @@ func faultyCompilerCommand() *cobra.Command {
 				}
 				assembly = planted.Plant(assembly)
 			}
+			if slices.Contains(args, "-S") && output+1 < len(args) {
+				return os.WriteFile(args[output+1], assembly, 0o666)
+			}
 			link := exec.Command(compiler, slices.Concat([]string{"-x", "assembler", "-"}, args[output:])...)
 			link.Stdin, link.Stderr = bytes.NewReader(assembly), os.Stderr
 			return link.Run()

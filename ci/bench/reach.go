@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffcc/diffcc/ci/mutate"
 	"github.com/diffcc/diffcc/compiler"
 	"github.com/diffcc/diffcc/compiler/opt"
 	"github.com/diffcc/diffcc/compiler/types"
@@ -20,9 +21,6 @@ import (
 )
 
 const module = "github.com/diffcc/diffcc/"
-
-// reachedPackages are the optimiser and the back ends.
-var reachedPackages = [...]string{"ssa", "opt", "backend", "mach", "regalloc", "amd64", "arm64"}
 
 // reachFlags are the ways in which programs are compiled, in turn.
 var reachFlags = [...]string{
@@ -34,7 +32,7 @@ func reachCommand() *cobra.Command {
 	command := benchmark("reach", "How much of the optimiser and the back ends generated programs reach", func(w *workshop) error {
 		covered, counters := w.path("covered"), w.path("counters")
 		patterns := module + "cmd/diffcc"
-		for _, name := range reachedPackages {
+		for _, name := range mutate.Packages() {
 			patterns += "," + module + "compiler/" + name
 		}
 		if out, err := exec.CommandContext(w.ctx, "go", "build", "-cover", "-coverpkg="+patterns, "-o", covered, module+"cmd/diffcc").CombinedOutput(); err != nil {
