@@ -144,9 +144,9 @@ func cpuSoFar() (total time.Duration) {
 // csmithScript checks the program of the seed $1. It exits with 3 if the program does not end soon.
 const csmithScript = `set -e
 csmith -s "$1" -o p.c
-gcc -w -I/usr/include/csmith -O0 p.c -o plain
+gcc -w -I` + csmithHeaders + ` -O0 p.c -o plain
 timeout 0.25 ./plain > expected || exit 3
-gcc -w -I/usr/include/csmith -O2 p.c -o optimised
+gcc -w -I` + csmithHeaders + ` -O2 p.c -o optimised
 ./optimised | cmp expected -`
 
 // script runs the usual script. A program that does not end costs time and counts for nothing.

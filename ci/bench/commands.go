@@ -20,8 +20,6 @@ type duel struct {
 	script     string // what the peer runs
 }
 
-const csmithHeaders = "/usr/include/csmith"
-
 const sanitized = "gcc -w -fsanitize=undefined,address FILE -o checked && ./checked"
 
 var duels = [...]duel{

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"regexp"
 	"slices"
@@ -20,8 +19,6 @@ import (
 	"github.com/diffcc/diffcc/gen"
 )
 
-const module = "github.com/diffcc/diffcc/"
-
 // reachFlags are the ways in which programs are compiled, in turn.
 var reachFlags = [...]string{
 	"-O2 -c", "-O0 -c", "-O2 -S", "-O2 -c -ffew-registers", "-O2 -c -fno-pic -fnaive-ssa", "-O2 -c -fbounds-check", "-O1 -c -fPIC",
@@ -35,8 +32,8 @@ func reachCommand() *cobra.Command {
 		for _, name := range mutate.Packages() {
 			patterns += "," + module + "compiler/" + name
 		}
-		if out, err := exec.CommandContext(w.ctx, "go", "build", "-cover", "-coverpkg="+patterns, "-o", covered, module+"cmd/diffcc").CombinedOutput(); err != nil {
-			return fmt.Errorf("building with coverage: %w\n%s", err, out)
+		if err := w.goBuild("build", "-cover", "-coverpkg="+patterns, "-o", covered, module+"cmd/diffcc"); err != nil {
+			return err
 		}
 		if err := os.Mkdir(counters, 0o755); err != nil {
 			return err

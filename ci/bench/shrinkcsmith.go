@@ -40,7 +40,7 @@ func shrinkCsmithCommand() *cobra.Command {
 
 func (w *workshop) shrinkCsmith(seed, fault string, peerLimit time.Duration) (row string, err error) {
 	input, result := "csmith-"+seed+".c", "small-"+seed+".c"
-	if err := w.save(input, "sh", "-c", `csmith -s "$0" | gcc -E -P -I/usr/include/csmith -x c -`, seed); err != nil {
+	if err := w.save(input, "sh", "-c", `csmith -s "$0" | gcc -E -P -I`+csmithHeaders+` -x c -`, seed); err != nil {
 		return "", err
 	}
 	before, err := w.tokensIn(input)

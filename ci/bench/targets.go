@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"time"
@@ -14,8 +13,8 @@ func targetsCommand() *cobra.Command {
 	var budget time.Duration
 	command := benchmark("targets", "Inputs per CPU second of each go test -fuzz target", func(w *workshop) error {
 		// Only a binary that is built for fuzzing has the coverage counters that guide it.
-		if out, err := exec.CommandContext(w.ctx, "go", "test", "-c", "-fuzz=.", "-o", w.path("targets"), module).CombinedOutput(); err != nil {
-			return fmt.Errorf("building the targets: %w\n%s", err, out)
+		if err := w.goBuild("test", "-c", "-fuzz=.", "-o", w.path("targets"), module); err != nil {
+			return err
 		}
 		rows := "target\tinputs/CPU s\n"
 		for _, target := range []string{"FuzzOptimiser", "FuzzNative", "FuzzFrontEnd"} {

@@ -16,6 +16,11 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const (
+	module        = "github.com/diffcc/diffcc/"
+	csmithHeaders = "/usr/include/csmith"
+)
+
 // workshop is the temporary folder in which a benchmark runs its commands.
 type workshop struct {
 	ctx    context.Context
@@ -56,9 +61,15 @@ func (w *workshop) findDiffcc(given string) (err error) {
 		return err
 	}
 	w.diffcc = w.path("diffcc")
-	build := exec.CommandContext(w.ctx, "go", "build", "-o", w.diffcc, "github.com/diffcc/diffcc/cmd/diffcc")
-	build.Stderr = os.Stderr
-	return build.Run()
+	return w.goBuild("build", "-o", w.diffcc, module+"cmd/diffcc")
+}
+
+// goBuild runs the go command in the caller's folder, which is in the module.
+func (w *workshop) goBuild(arguments ...string) error {
+	if said, err := exec.CommandContext(w.ctx, "go", arguments...).CombinedOutput(); err != nil {
+		return fmt.Errorf("go %s: %w\n%s", strings.Join(arguments, " "), err, said)
+	}
+	return nil
 }
 
 func (w *workshop) path(name string) string { return filepath.Join(w.dir, name) }
