@@ -55,6 +55,8 @@ type Options struct {
 	Limits Limits
 	// MoreInputs calls each unit on four times as many inputs, which pays where compiling costs more than judging.
 	MoreInputs bool
+	// NoClosedUnits draws no suite whose values the compiler can know.
+	NoClosedUnits bool
 	// Model is the target's data model, dialect and meaning. Nil means amd64.
 	Model *types.Model
 	// Split asks for the policy Conventions: a test of the calling convention, in two parts.
@@ -108,7 +110,7 @@ func Generate(choices *Choices, options Options) (*Program, error) {
 		options.Policy = choices.input.Policy
 	}
 	if options.Policy == "" {
-		options.Policy = drawPolicy(choices, options.Features)
+		options.Policy = drawPolicy(choices, options)
 	}
 	p, err := policyNamed(options.Policy)
 	if err != nil {

@@ -66,10 +66,14 @@ func (p *policy) needs() Features { return kindNamed(p.kinds[0].name).needs }
 
 func (p *policy) split() bool { return p.name == TwoParts || p.name == Conventions }
 
-func drawPolicy(choices *Choices, features Features) Policy {
+func (k *suiteKind) suits(features Features, noClosedUnits bool) bool {
+	return features.Has(k.needs) && (k.writeClosed == nil || !noClosedUnits)
+}
+
+func drawPolicy(choices *Choices, options Options) Policy {
 	weights := make([]int, len(policyTable))
 	for i := range policyTable {
-		if p := &policyTable[i]; features.Has(p.needs()) {
+		if p := &policyTable[i]; kindNamed(p.kinds[0].name).suits(options.Features, options.NoClosedUnits) {
 			weights[i] = p.weight
 		}
 	}
@@ -80,7 +84,7 @@ func drawPolicy(choices *Choices, features Features) Policy {
 func (g *generator) drawKind(kinds []weightedKind) *suiteKind {
 	weights := make([]int, len(kinds))
 	for i, kind := range kinds {
-		if g.has(kindNamed(kind.name).needs) {
+		if kindNamed(kind.name).suits(g.features, g.noClosedUnits) {
 			weights[i] = kind.weight
 		}
 	}

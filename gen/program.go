@@ -16,6 +16,7 @@ type generator struct {
 	policy   *policy
 	// split says that the program has two parts, and conventions that it tests nothing but calls between them.
 	split, conventions bool
+	noClosedUnits      bool
 	inputCount         int // of each table
 
 	input  Input // what to follow
@@ -53,25 +54,26 @@ const rareFeatures = Bool | Enums | Float | LongDouble | Specifiers | Shadowing 
 // with flags that pass such types differently. The options have their defaults, and only features that the model has.
 func newGenerator(choices *Choices, input Input, p *policy, options Options) *generator {
 	g := &generator{
-		Choices:     choices,
-		features:    options.Features.Without(when(p.split(), Extensions)),
-		model:       options.Model,
-		limits:      options.Limits,
-		size:        options.Size,
-		policy:      p,
-		split:       p.split(),
-		conventions: p.name == Conventions,
-		inputCount:  fewInputs,
-		input:       input,
-		record:      Input{Policy: p.name, Seed: input.Seed, Bytes: choices.data},
-		rules:       statementRules(),
-		exprs:       expressionRules(),
-		forms:       mixedForms(),
-		budget:      options.Size,
-		names:       map[string]int{},
-		declared:    map[string]bool{},
-		extended:    map[extendedKey]*ctype{},
-		inputs:      map[int][]uint64{},
+		Choices:       choices,
+		features:      options.Features.Without(when(p.split(), Extensions)),
+		model:         options.Model,
+		limits:        options.Limits,
+		size:          options.Size,
+		policy:        p,
+		split:         p.split(),
+		conventions:   p.name == Conventions,
+		noClosedUnits: options.NoClosedUnits,
+		inputCount:    fewInputs,
+		input:         input,
+		record:        Input{Policy: p.name, Seed: input.Seed, Bytes: choices.data},
+		rules:         statementRules(),
+		exprs:         expressionRules(),
+		forms:         mixedForms(),
+		budget:        options.Size,
+		names:         map[string]int{},
+		declared:      map[string]bool{},
+		extended:      map[extendedKey]*ctype{},
+		inputs:        map[int][]uint64{},
 	}
 	if options.MoreInputs && options.Limits == (Limits{}) {
 		g.inputCount = manyInputs

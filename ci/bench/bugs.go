@@ -21,11 +21,10 @@ import (
 
 // bugOptions are the flags of the bugs benchmark.
 type bugOptions struct {
-	releases, generators []string
-	flags, out           string
-	budget               time.Duration
-	seed                 int
-	explore              bool
+	releases, generators  []string
+	flags, out, fuzzFlags string
+	budget                time.Duration
+	seed                  int
 }
 
 func bugsCommand() *cobra.Command {
@@ -53,7 +52,7 @@ The releases must be on PATH: see ci/install-releases.`
 	flags.StringVar(&options.out, "out", "", "keep the campaigns' folders in `DIR`")
 	flags.DurationVar(&options.budget, "time", 90*time.Second, "the time for each release")
 	flags.IntVar(&options.seed, "seed", 1, "the first seed")
-	flags.BoolVar(&options.explore, "explore", true, "let diffcc draw flags")
+	flags.StringVar(&options.fuzzFlags, "fuzz-flags", "--explore", "more `FLAGS` for diffcc fuzz, such as --leave-out")
 	return command
 }
 
@@ -90,8 +89,8 @@ func (w *workshop) huntWithDiffcc(options bugOptions) error {
 	for i, release := range options.releases {
 		campaign := []string{"--cc", release + " " + options.flags, "--out", filepath.Join(folders, release)}
 		seed := strconv.Itoa(options.seed + i*1_000_000)
-		hunted, cpu, err := w.fuzz(append(campaign, "--time", options.budget.String(), "--seed", seed,
-			"--explore="+strconv.FormatBool(options.explore))...)
+		hunted, cpu, err := w.fuzz(slices.Concat(campaign, []string{"--time", options.budget.String(), "--seed", seed},
+			strings.Fields(options.fuzzFlags))...)
 		if err != nil {
 			return err
 		}

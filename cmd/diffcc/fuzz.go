@@ -24,6 +24,7 @@ type campaignFlags struct {
 	seed      uint64
 	features  string
 	shard     string
+	leaveOut  []string
 	failOn    string
 	json      bool
 }
@@ -66,6 +67,9 @@ func (flags *campaignFlags) campaign(command *cobra.Command) (plan campaign.Camp
 			return plan, fmt.Errorf("--shard is I/N with I from 1 to N, not %q", flags.shard)
 		}
 	}
+	for _, name := range flags.leaveOut {
+		plan.LeaveOut = append(plan.LeaveOut, campaign.Technique(name))
+	}
 	if plan.Toolchain, err = flags.toolchain.config(); err != nil {
 		return plan, err
 	}
@@ -95,6 +99,7 @@ func fuzzCommand() *cobra.Command {
 	command.Flags().StringArrayVarP(&flags.given.IncludeDirs, "include-dir", "I", nil, "search `DIR` for the corpus's headers")
 	command.Flags().StringArrayVarP(&flags.given.Defines, "define", "D", nil, "define the macro `NAME` or NAME=VALUE in the corpus")
 	command.Flags().StringVar(&flags.shard, "shard", "", "run only share `I/N` of the programs")
+	command.Flags().StringSliceVar(&flags.leaveOut, "leave-out", nil, "do without a `LIST` of techniques: flags, closed, objects or feedback")
 	command.RunE = flags.runner(campaign.Campaign.Run)
 	return command
 }

@@ -36,7 +36,8 @@ type Campaign struct {
 	Features *gen.Features // nil is all that each compiler takes, extensions included
 	Shard    Shard
 	// Explore draws flags for gcc and clang, and varies the inputs that made them do something rare.
-	Explore bool
+	Explore  bool
+	LeaveOut []Technique
 
 	Corpus               string   // a folder of C files, to test variants of in place of generated programs
 	IncludeDirs, Defines []string // for those files

@@ -52,7 +52,8 @@ type planner struct {
 	wanted   gen.Features
 	spaces   []toolchain.FlagSpace // of each compiler under test
 	// mixable has the setups whose objects can be linked with the reference's.
-	mixable []oracle.Setup
+	mixable        []oracle.Setup
+	severalObjects bool
 
 	mutex     sync.Mutex
 	languages map[languageKey]language
@@ -63,8 +64,12 @@ func (c Campaign) newPlanner(ctx context.Context, observer *observer) (*planner,
 	if c.Size < 0 || c.Size > gen.MaxSize {
 		return nil, fmt.Errorf("the size must be from 1 to %d, not %d", gen.MaxSize, c.Size)
 	}
+	if err := c.checkTechniques(); err != nil {
+		return nil, err
+	}
 	p := &planner{
-		observer: observer, wanted: *cmp.Or(c.Features, new(gen.AllFeatures|gen.Extensions)), languages: map[languageKey]language{},
+		observer: observer, wanted: *cmp.Or(c.Features, new(gen.AllFeatures|gen.Extensions)),
+		severalObjects: c.uses(SeveralObjects), languages: map[languageKey]language{},
 	}
 	config := c.Toolchain
 	config.Without = slices.Concat(config.Without, (gen.AllFeatures &^ p.wanted).Names())
@@ -91,7 +96,7 @@ func (p *planner) prepare(ctx context.Context, c Campaign) error {
 				return err
 			}
 		}
-		space, err := tools.FlagSpace(ctx, tested, c.Explore)
+		space, err := tools.FlagSpace(ctx, tested, c.Explore && c.uses(DrawnFlags))
 		if err != nil {
 			return err
 		}
@@ -100,7 +105,7 @@ func (p *planner) prepare(ctx context.Context, c Campaign) error {
 	if err := p.findMixable(ctx); err != nil {
 		return err
 	}
-	content := material{Size: c.Size}
+	content := material{Size: c.Size, NoClosedUnits: !c.uses(ClosedUnits)}
 	if c.Corpus != "" {
 		var err error
 		if content.Parents, content.Donors, err = readCorpus(ctx, c, p.judge, p.observer); err != nil {
@@ -119,6 +124,9 @@ func (p *planner) plan(ctx context.Context, seed uint64) (input, error) {
 		name.Write([]byte(p.judge.Toolchain.Compilers[i].Name))
 		random := rand.New(rand.NewPCG(seed, name.Sum64()))
 		drawn, policy := space.Draw(random), gen.Policy("")
+		for drawn.Recipe == toolchain.Modules && !p.severalObjects {
+			drawn = space.Draw(random)
+		}
 		if drawn.Recipe == toolchain.Modules {
 			policy = gen.TwoParts
 		}
@@ -126,7 +134,7 @@ func (p *planner) plan(ctx context.Context, seed uint64) (input, error) {
 			return in, err
 		}
 		mixable := slices.DeleteFunc(slices.Clone(p.mixable), func(s oracle.Setup) bool { return s.Compiler != drawn.Compiler })
-		if seed%extraEvery != conventionsRemainder || len(mixable) == 0 || len(p.screener.Parents) > 0 {
+		if seed%extraEvery != conventionsRemainder || len(mixable) == 0 || !p.severalObjects || len(p.screener.Parents) > 0 {
 			continue
 		}
 		whole := mixable[random.IntN(len(mixable))]

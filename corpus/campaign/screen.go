@@ -18,9 +18,10 @@ import (
 
 // material is what all inputs of a campaign share.
 type material struct {
-	Size    int
-	Parents []oracle.Program // to make variants of, in place of generated programs
-	Donors  []oracle.Program // to splice functions from
+	Size          int
+	NoClosedUnits bool
+	Parents       []oracle.Program // to make variants of, in place of generated programs
+	Donors        []oracle.Program // to splice functions from
 }
 
 // failure is a program on which something went wrong once.
@@ -163,7 +164,8 @@ func (s *screener) generate(ctx context.Context, in input, result *screening, us
 			return err
 		}
 		options := gen.Options{
-			Size: s.Size, Features: b.Language.Features, Beyond: b.Language.Beyond, Policy: b.Policy, Limits: b.Language.Limits, MoreInputs: b.MoreInputs,
+			Size: s.Size, Features: b.Language.Features, Beyond: b.Language.Beyond, Policy: b.Policy, Limits: b.Language.Limits,
+			MoreInputs: b.MoreInputs, NoClosedUnits: s.NoClosedUnits,
 			Model: judge.Model(), SkipConfirmation: true, Reuse: &judge.Workspaces, FrontEnd: frontEnd,
 		}
 		made := generated{judge: judge, setups: b.Setups, origin: s.origin(in)}

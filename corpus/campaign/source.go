@@ -19,7 +19,7 @@ type source interface {
 
 func (r *run) newSource() (source, error) {
 	seeds := &seedSource{planner: r.planner, first: r.tally.current().Seed, shard: r.Shard, limit: r.Programs}
-	if !r.Explore {
+	if !r.Explore || !r.uses(Feedback) {
 		return seeds, nil
 	}
 	return newFeedbackSource(seeds, r.store, r.Corpus != "")
