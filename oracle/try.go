@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/diffcc/diffcc/oracle/proc"
+
 	"github.com/diffcc/diffcc/oracle/toolchain"
 )
 
@@ -58,15 +60,17 @@ func (o *Oracle) Observe(ctx context.Context, setup Setup, examination *Examinat
 	return symptom, obstacle, err
 }
 
+// mostOutput is half of what a program may print if nothing is expected of it.
+const mostOutput = 16 << 20
+
 // Behaviour builds and runs a program of which nothing is expected, for at most limit of CPU time unless that is 0.
 // It returns what the program does, or else how the build failed: with no Kind if that is nobody's bug.
 func (o *Oracle) Behaviour(ctx context.Context, setup Setup, program Program, limit time.Duration) (*Behaviour, *Symptom, error) {
-	const output = 16 << 20 // the cap is twice this
 	attempt, err := o.Plan(setup, program, Behaviour{})
 	if err != nil {
 		return nil, nil, err
 	}
-	attempt.RunTime, attempt.Effort.Output = limit, output
+	attempt.RunTime, attempt.Effort.Output = limit, mostOutput
 	if limit == 0 {
 		attempt.RunTime = time.Minute
 	}
@@ -80,6 +84,26 @@ func (o *Oracle) Behaviour(ctx context.Context, setup Setup, program Program, li
 		symptom = &Symptom{Setup: setup, Message: outcome.Failure.Message}
 	}
 	return nil, symptom, nil
+}
+
+// Run runs a program that has been built, with an input that it finds in toolchain.InputFile.
+type Run func(input string, limit time.Duration) (Behaviour, error)
+
+// RunRepeatedly builds a program once, and lets use run it. It does not call use if the build fails.
+func (o *Oracle) RunRepeatedly(ctx context.Context, setup Setup, program Program, use func(Run) error) error {
+	attempt, err := o.Plan(setup, program, Behaviour{})
+	if err != nil {
+		return err
+	}
+	attempt.Effort.Output = mostOutput
+	attempt.Repeat = func(run func(string, time.Duration) (proc.Result, error)) error {
+		return use(func(input string, limit time.Duration) (Behaviour, error) {
+			result, err := run(input, limit)
+			return behaviourOf(result), err
+		})
+	}
+	_, _, err = o.Attempt(ctx, attempt, Behaviour{})
+	return err
 }
 
 // CompileOnly returns the crashes and timeouts of the compilers on a file that need not be valid, link or run.

@@ -20,6 +20,11 @@ func faultyCompilerCommand() *cobra.Command {
 		DisableFlagParsing: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			output := slices.Index(args, "-o")
+			if output >= 2 && slices.ContainsFunc(args[min(output+2, len(args)):], func(word string) bool { return strings.HasSuffix(word, ".o") }) {
+				link := exec.Command(args[1], args[2:]...)
+				link.Stderr = os.Stderr
+				return link.Run()
+			}
 			if output < 3 {
 				return errors.New("faulty-cc needs faults, a compiler, a file and -o")
 			}
@@ -41,6 +46,9 @@ func faultyCompilerCommand() *cobra.Command {
 				return os.WriteFile(args[output+1], assembly, 0o666)
 			}
 			link := exec.Command(compiler, slices.Concat([]string{"-x", "assembler", "-"}, args[output:])...)
+			if slices.Contains(args, "-c") {
+				link.Args = append(link.Args, "-c")
+			}
 			link.Stdin, link.Stderr = bytes.NewReader(assembly), os.Stderr
 			return link.Run()
 		},

@@ -78,10 +78,10 @@ func (w *workshop) byCVise(script, input, result string, limit time.Duration) (r
 // otherwise when the faulty compiler builds it.
 func (w *workshop) checkResult(name, faultyCompiler string) error {
 	_, err := w.run("bash", "-c", fmt.Sprintf(`
-		gcc -std=c11 -pedantic-errors -fsanitize=undefined,address -fno-sanitize-recover=all %[1]s -o checked || exit
+		gcc -std=c11 -pedantic-errors -fsanitize=undefined,address -fno-sanitize-recover=all %[1]s -o checked -lm || exit
 		good=$(ASAN_OPTIONS=detect_leaks=0 ./checked 2> complaints; echo "status $?")
 		if [ -s complaints ]; then cat complaints >&2; exit 1; fi
-		%[2]s %[1]s -o bad || exit
+		%[2]s %[1]s -o bad -lm || exit
 		[ "$good" != "$(ulimit -t 1; ./bad; echo "status $?")" ]`, name, faultyCompiler))
 	return err
 }

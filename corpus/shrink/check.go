@@ -57,11 +57,13 @@ type program struct {
 	warnings warnings
 	expected oracle.Behaviour
 
-	defined         bool   // the interpreter judges it
+	interpreted     bool   // the interpreter runs it to its end
+	defined         bool   // and judges it, which in a comparison needs that it depends on nothing unspecified
 	doubt           string // otherwise, if it was asked: why it does not
 	undefined       string // the kind of undefined behaviour at which the interpreter stopped, if it did
 	covered, valued bool   // the reference has recorded its coverage, and its values
 
+	carved        bool           // it makes one call of the program before it, and prints what that did
 	symptom       oracle.Symptom // once it has been tried
 	headerChecked bool           // it keeps the symptom with its first comment
 }
@@ -83,7 +85,7 @@ type checker struct {
 	verbatim *verbatim
 	// library holds the type of each function or object that the input uses and does not define.
 	library   map[string]string
-	undefined string       // the kind of undefined behaviour that the input was seen to have, if any
+	undefined []string     // the kinds of undefined behaviour that the input was seen to have
 	others    []*sema.Unit // the other files of the program, which stay as they are
 }
 
@@ -114,7 +116,7 @@ func newChecker(ctx context.Context, g *goal, avoid gen.Features) (c *checker, i
 	case g.comparing && !c.isShortAndDefined(ctx, input, shortRun):
 		// A function that never runs may lose its return statements.
 		c.level, input.warnings[noReturn], input.expected = compared, true, g.symptom.Expected
-		c.undefined = input.undefined
+		c.undefined = []string{input.undefined}
 	case !g.comparing && !c.interpret(ctx, input, g.steps()):
 		c.level, c.runTime = compiles, false
 	default:
@@ -140,6 +142,7 @@ func (c *checker) interpret(ctx context.Context, p *program, steps int64) bool {
 		p.warnings[note.Choice.String()] = true
 	}
 	p.expected, p.doubt, p.defined = examination.Expected, examination.Unjudged, examination.Unjudged == ""
+	p.interpreted = p.defined
 	return p.defined
 }
 
@@ -150,7 +153,7 @@ func (c *checker) isShortAndDefined(ctx context.Context, p *program, steps int64
 		p.undefined = undefinedKind(run.Stop.Message)
 	}
 	p.expected, p.doubt = examination.Expected, cmp.Or(examination.Unjudged, examination.Unspecified)
-	p.defined = p.doubt == ""
+	p.interpreted, p.defined = examination.Unjudged == "", p.doubt == ""
 	return p.defined
 }
 
@@ -265,8 +268,12 @@ func (c *checker) accept(ctx context.Context, p, parent *program) *program {
 // runsAlike reports whether p is defined, and gains no warning, binary output or abort that parent lacks.
 func (c *checker) runsAlike(ctx context.Context, p, parent *program) bool {
 	if c.level == compared && !c.isShortAndDefined(ctx, p, shortCandidateRun) {
-		p.expected, p.warnings[noReturn] = parent.expected, true // expected stands until the reference has run p
-		return p.undefined == "" || p.undefined == c.undefined
+		p.warnings[noReturn] = true
+		if p.interpreted {
+			return true
+		}
+		p.expected = parent.expected // until the reference has run p
+		return (!parent.interpreted || !parent.printed) && (p.undefined == "" || slices.Contains(c.undefined, p.undefined))
 	}
 	return (p.defined || c.interpret(ctx, p, 2*parent.expected.Steps+spareSteps)) && p.warnings.within(parent.warnings) &&
 		(isText(p.expected.Output) || !isText(parent.expected.Output)) && (p.expected.Death == "" || parent.expected.Death != "")

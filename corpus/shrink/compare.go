@@ -117,9 +117,11 @@ func (g *goal) tryByComparison(ctx context.Context, p *program, symptom oracle.S
 	if expected == nil {
 		return nil, err
 	}
-	p.expected = *expected
-	shown, err := g.judge.Try(ctx, symptom, g.file(p), p.expected)
-	if shown == nil || g.guard == nil {
+	if !p.interpreted {
+		p.expected = *expected
+	}
+	shown, err := g.judge.Try(ctx, symptom, g.file(p), *expected)
+	if shown == nil || g.guard == nil || p.interpreted {
 		return shown, err
 	}
 	guarded, err := byReference(ctx, g.judge, g.file(p), 5*limit, g.guard...)
@@ -133,7 +135,7 @@ func (g *goal) tryByComparison(ctx context.Context, p *program, symptom oracle.S
 // The interpreter stops at the first undefined operation, and so cannot see what an edit adds after it.
 func (s *shrinker) chooseGuard(ctx context.Context) error {
 	g, p := s.goal, s.current
-	if !g.comparing || g.guard != nil {
+	if !g.comparing || g.guard != nil || p.interpreted && p.printed {
 		return nil
 	}
 	for _, guard := range guards {
@@ -151,7 +153,7 @@ func (s *shrinker) chooseGuard(ctx context.Context) error {
 
 // endComparison hands the shrink over to the interpreter, now that p is defined.
 func (s *shrinker) endComparison(p *program) {
-	s.goal.comparing, s.goal.guard, s.goal.symptom = false, nil, p.symptom
+	s.goal.comparing, s.goal.guard = false, nil
 	s.checker.level = defined
 	s.options.notice(fmt.Sprintf("down to a defined program of %d tokens, which the interpreter judges", p.size.tokens))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
+	"github.com/diffcc/diffcc/corpus/shrink/internal/typed"
 	"github.com/diffcc/diffcc/oracle"
 )
 
@@ -23,7 +24,7 @@ func runFiles(ctx context.Context, g *goal, options Options) (Result, error) {
 			return best, err
 		}
 	}
-	if err := g.reportFaultyFiles(ctx, options); err != nil {
+	if err := g.reportFaultyFiles(ctx, files, options); err != nil {
 		return best, err
 	}
 	for before := best.Tokens + 1; best.Tokens < before && ctx.Err() == nil; {
@@ -62,14 +63,8 @@ func tokensIn(files []oracle.SourceFile) (tokens int) {
 
 // runFile shrinks one of several files.
 func runFile(ctx context.Context, g *goal, files []oracle.SourceFile, i int, options Options) (Result, error) {
-	one := *g
-	one.input.Name, one.input.Text = files[i].Name, files[i].Text
-	one.input.Others, one.seen, one.shrinksCommand = slices.Delete(
-		slices.Clone(files),
-		i,
-		i+1,
-	), false, g.shrinksCommand &&
-		i == 0
+	one := g.startingWith(files, i)
+	one.seen, one.shrinksCommand = false, g.shrinksCommand && i == 0
 	whole := func(result Result) Result {
 		result.Files = slices.Clone(files)
 		result.Files[i].Text = result.Text
@@ -79,19 +74,19 @@ func runFile(ctx context.Context, g *goal, files []oracle.SourceFile, i int, opt
 	if onBest := options.OnBest; onBest != nil {
 		options.OnBest = func(result Result) error { return onBest(whole(result)) }
 	}
-	result, err := runOne(ctx, &one, options)
+	result, err := runOne(ctx, one, options)
 	return whole(result), err
 }
 
 // reportFaultyFiles finds the files that the faulty compiler must build for wrong code to show.
-func (g *goal) reportFaultyFiles(ctx context.Context, options Options) error {
+func (g *goal) reportFaultyFiles(ctx context.Context, files []oracle.SourceFile, options Options) error {
 	tools := g.judge.Toolchain
 	if !g.symptom.Ran() || tools.Reference == nil || !tools.Named(g.symptom.Compiler).MakesObjects() {
 		return nil
 	}
 	var names []string
-	for _, unit := range g.input.Units() {
-		names = append(names, unit.Name)
+	for _, file := range files {
+		names = append(names, file.Name)
 	}
 	faulty, err := minimise(names, func(fewer []string) (bool, error) {
 		if len(fewer) == 0 {
@@ -105,28 +100,52 @@ func (g *goal) reportFaultyFiles(ctx context.Context, options Options) error {
 		shown, err := g.judge.Try(ctx, symptom, g.input, symptom.Expected)
 		return shown != nil, err
 	})
-	if err == nil {
-		options.notice(
-			fmt.Sprintf(
-				"it shows if %s builds %s, and the reference any other file",
-				g.symptom.Setup,
-				strings.Join(faulty, " and "),
-			),
-		)
+	if err != nil {
+		return err
 	}
-	return err
+	options.notice(fmt.Sprintf("it shows if %s builds %s, and the reference any other file", g.symptom.Setup, strings.Join(faulty, " and ")))
+	if len(faulty) > 1 {
+		return nil
+	}
+	return g.startingWith(files, slices.Index(names, faulty[0])).reportFaultyFunction(ctx, options)
+}
+
+// reportFaultyFunction names the function of the first file that the faulty compiler must build, if one is enough.
+func (g *goal) reportFaultyFunction(ctx context.Context, options Options) error {
+	c := &checker{input: g.input, model: g.judge.Model()}
+	first := &program{unit: c.analyze(string(g.input.Text), false)}
+	if first.unit.Diagnostics.Fatal() || c.withTree(first) == nil {
+		return nil
+	}
+	indexed := typed.NewProgram(first.tree, first.unit)
+	for _, among := range []typed.Divertible{typed.EveryFunction, typed.ExposedFunctions} {
+		call, err := g.findFaultyCall(ctx, indexed, among)
+		if call != nil {
+			options.notice(call.String())
+		}
+		if call != nil || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startingWith returns the goal whose input is one of files, with the rest as its others.
+func (g *goal) startingWith(files []oracle.SourceFile, i int) *goal {
+	one := *g
+	one.input.Name, one.input.Text, one.input.Others = files[i].Name, files[i].Text, slices.Delete(slices.Clone(files), i, i+1)
+	return &one
 }
 
 // merged returns the goal for one file that holds all of files, or nil if the front end cannot read them.
 func (g *goal) merged(files []oracle.SourceFile) *goal {
-	one := *g
-	one.input.Name, one.input.Text, one.input.Others = files[0].Name, files[0].Text, files[1:]
+	one := g.startingWith(files, 0)
 	text := merge(one.input, g.judge.Model())
 	one.input, one.seen = oracle.Program{Name: files[0].Name, Text: []byte(text), Folder: g.input.Folder}, false
 	if text == "" || one.input.Analyze(g.judge.Model()).Diagnostics.Fatal() {
 		return nil
 	}
-	return &one
+	return one
 }
 
 // merge returns the files of a program as one text, or "". Declarations that they share appear once, and a name that

@@ -24,10 +24,11 @@ type goal struct {
 	seen    bool // the input has just been seen to meet the goal
 	// shrinksCommand says that the flags of the compiler's own command are shrunk too.
 	shrinksCommand bool
-	// comparing says that the current program is shrunk by comparison with the reference. Any wrong code in a defined
-	// candidate then meets the goal: a wrong value that kills a library is only printed once it stands alone.
-	comparing bool
+	comparing bool     // the current program is shrunk by comparison with the reference
 	guard     []string // the reference's flags under which a candidate that is compared must behave the same
+	// anyWrongCode says that any wrong code in a defined candidate meets the goal. It holds from the start of a comparison
+	// until a defined program prints something wrong: a wrong value that kills a library is only printed once it stands alone.
+	anyWrongCode bool
 }
 
 // allowsAnyText reports whether the goal makes sense for a text that is no valid, defined program.
@@ -53,10 +54,10 @@ func (g *goal) file(p *program) oracle.Program {
 // try returns how p shows the symptom, or nil if it does not.
 func (g *goal) try(ctx context.Context, p *program) (*oracle.Symptom, error) {
 	switch {
-	case g.comparing && p.defined:
-		anyWrongCode := g.symptom
-		anyWrongCode.Signature = ""
-		return g.judge.Try(ctx, anyWrongCode, g.file(p), p.expected)
+	case g.anyWrongCode && p.defined:
+		return g.judge.Try(ctx, g.anyOfItsKind(), g.file(p), p.expected)
+	case g.anyWrongCode && p.carved:
+		return g.tryByComparison(ctx, p, g.anyOfItsKind())
 	case g.symptom.Ran() && !p.defined:
 		return g.tryByComparison(ctx, p, g.symptom)
 	case g.script == "":
@@ -72,13 +73,19 @@ func (g *goal) try(ctx context.Context, p *program) (*oracle.Symptom, error) {
 	return &oracle.Symptom{}, nil
 }
 
+func (g *goal) anyOfItsKind() oracle.Symptom {
+	symptom := g.symptom
+	symptom.Signature = ""
+	return symptom
+}
+
 func hasWrongStatus(s oracle.Symptom) bool {
 	return s.Ran() && s.Actual.Death == "" && s.Actual.Status != s.Expected.Status
 }
 
 // resembles reports whether a behaviour departs from the expected one in the way that the symptom does.
 func (g *goal) resembles(expected, actual oracle.Behaviour) bool {
-	if g.comparing {
+	if g.anyWrongCode {
 		return actual.Death != expected.Death || !sameResult(actual, expected)
 	}
 	if actual.Death != "" || g.symptom.Actual.Death != "" {
@@ -94,10 +101,8 @@ func (g *goal) resembles(expected, actual oracle.Behaviour) bool {
 // observe returns what the faulty compiler's build of a bundle does, or nil if there is no such
 // build. The program takes about so many of the interpreter's steps, and prints at most so many bytes.
 func (g *goal) observe(ctx context.Context, text string, steps int64, output int) (*oracle.Behaviour, error) {
-	anyMisbehaviour := g.symptom
-	anyMisbehaviour.Signature = ""
 	neverPrinted := oracle.Behaviour{Output: strings.Repeat("\x00", output), Steps: steps}
-	shown, err := g.judge.Try(ctx, anyMisbehaviour, oracle.Program{Name: g.input.Name, Text: []byte(text)}, neverPrinted)
+	shown, err := g.judge.Try(ctx, g.anyOfItsKind(), oracle.Program{Name: g.input.Name, Text: []byte(text)}, neverPrinted)
 	if shown == nil || !shown.Ran() {
 		return nil, err
 	}

@@ -147,6 +147,7 @@ func runOne(ctx context.Context, goal *goal, options Options) (Result, error) {
 	var unjudged string
 	s.checker, s.current, unjudged = newChecker(ctx, goal, options.Avoid)
 	s.current.symptom, goal.comparing = goal.symptom, goal.comparing && unjudged != ""
+	goal.anyWrongCode = goal.comparing
 	if err := cmp.Or(s.remember(s.current), ctx.Err()); err != nil {
 		return s.result(), err
 	}
@@ -212,6 +213,9 @@ func (s *shrinker) adopt(p *program, err error) error {
 		return err
 	}
 	s.current = p
+	if g := s.goal; g.anyWrongCode && (p.defined || p.carved) {
+		g.symptom, g.anyWrongCode = p.symptom, !p.defined || p.symptom.Signature != oracle.WrongOutput
+	}
 	if s.goal.comparing && p.defined {
 		s.endComparison(p)
 	}

@@ -104,14 +104,7 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		found, err := s.followTrace(ctx, pruned, typed.AllValues)
-		if found == nil && err == nil {
-			found, err = s.verify(ctx, pruned)
-		}
-		if err := s.adopt(found, err); err != nil {
-			return false, err
-		}
-		err = s.localise(ctx, pruned, found != nil)
+		err = s.localise(ctx, printed, pruned)
 		if s.current.printed || err != nil || pruned == printed {
 			return s.current.printed, err
 		}
@@ -131,25 +124,7 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 	if err := s.adopt(found, err); found == nil || err != nil {
 		return false, err
 	}
-	// Pruning can give the optimiser what it needs to avoid its bug, so the whole program gets a trace too.
-	return true, s.adopt(s.followTraces(ctx, printed, typed.AllValues, typed.OnlyReads, typed.OutsideLoops))
-}
-
-// localise goes on from the first trace of a pruned program, for as long as the current program is large. If the pruned
-// one has lost the symptom, its excerpts may still have it.
-func (s *shrinker) localise(ctx context.Context, pruned *program, kept bool) error {
-	if kept {
-		if err := s.adopt(s.followTrace(ctx, s.current, typed.OnlyReads)); err != nil {
-			return err
-		}
-	}
-	if kept && s.current.size.tokens < leastRetraced {
-		return nil
-	}
-	if err := s.adopt(s.survey(ctx, pruned)); err != nil || !kept {
-		return err
-	}
-	return s.adopt(s.followTrace(ctx, s.current, typed.OutsideLoops))
+	return true, s.traceWhole(ctx)
 }
 
 // prune makes the edits that the run shows to be harmless, without spending a try.
@@ -172,7 +147,7 @@ func (s *shrinker) prune(ctx context.Context, p *program) (*program, error) {
 			break
 		}
 		p = smaller
-		if !p.defined {
+		if !p.interpreted {
 			break // another round would cost a run of the reference
 		}
 	}
@@ -310,7 +285,7 @@ func (s *shrinker) observe(ctx context.Context, p *program, values bool) error {
 		return nil
 	}
 	s.indexed(ctx, p)
-	if p.defined || s.checker.level != compared {
+	if p.interpreted || s.checker.level != compared {
 		return nil
 	}
 	return s.record(ctx, p, values)
@@ -321,7 +296,7 @@ func (s *shrinker) indexed(ctx context.Context, p *program) *typed.Program {
 	if p.indexed == nil {
 		p.indexed = typed.NewProgram(p.tree, p.unit)
 		p.indexed.LinkWith(s.checker.others)
-		if p.defined {
+		if p.interpreted {
 			p.indexed.Observe(ctx, s.checker.workspaces)
 		}
 	}

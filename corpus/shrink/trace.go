@@ -28,7 +28,7 @@ const (
 
 // tracesHelp reports whether a program that only prints a wrong value would meet the goal.
 func (s *shrinker) tracesHelp() bool {
-	return s.instruments && (s.goal.symptom.Signature == oracle.WrongOutput || s.goal.comparing)
+	return s.instruments && (s.goal.symptom.Signature == oracle.WrongOutput || s.goal.anyWrongCode)
 }
 
 // survey tries an excerpt of each statement that ran in p, in bundles. It finds the faults that a trace hides.
@@ -45,16 +45,6 @@ func (s *shrinker) survey(ctx context.Context, p *program) (*program, error) {
 		p,
 		s.checked(ctx, p, p.indexed.Survey()),
 	)
-}
-
-// followTraces is followTrace for each reach in turn, until one leads somewhere.
-func (s *shrinker) followTraces(ctx context.Context, p *program, reaches ...typed.Reach) (*program, error) {
-	for _, reach := range reaches {
-		if found, err := s.followTrace(ctx, p, reach); found != nil || err != nil {
-			return found, err
-		}
-	}
-	return nil, nil
 }
 
 // followTrace finds where in p the first wrong value or branch arises, and returns a program that is cut down to
@@ -100,7 +90,7 @@ func (s *shrinker) runTrace(
 		return nil, err
 	}
 	limit := time.Second/2 + time.Since(started)
-	if first && !p.defined {
+	if first && !p.interpreted {
 		again, err := s.rightOutput(ctx, p, source+movedMemory)
 		if err != nil {
 			return nil, err
@@ -117,7 +107,7 @@ func (s *shrinker) runTrace(
 
 // rightOutput returns what a trace of p must print.
 func (s *shrinker) rightOutput(ctx context.Context, p *program, source string) (string, error) {
-	if !p.defined {
+	if !p.interpreted {
 		return s.outputOf(ctx, s.reference(), source, time.Minute)
 	}
 	unit := s.checker.analyze(source, true)
@@ -129,7 +119,7 @@ func (s *shrinker) rightOutput(ctx context.Context, p *program, source string) (
 }
 
 func (s *shrinker) followLeads(ctx context.Context, p *program, divergence *typed.Divergence) (*program, error) {
-	if p.defined {
+	if p.interpreted {
 		return s.improveWithin(ctx, leadTries, p, s.checked(ctx, p, divergence.Leads(ctx)))
 	}
 	recording := divergence.Recording()

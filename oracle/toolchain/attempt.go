@@ -24,6 +24,9 @@ const (
 	Compile      // run the compiler alone
 )
 
+// InputFile is where a program that is run repeatedly finds the input of each run.
+const InputFile = "diffcc-input"
+
 // Attempt is one build of one program, and its run.
 type Attempt struct {
 	Compiler *Compiler
@@ -41,6 +44,9 @@ type Attempt struct {
 	RunTime                              time.Duration // replaces the default limit on the run, unless 0
 	// Coverage asks gcc or clang to report which optimisations fired.
 	Coverage bool
+	// Repeat, if set, takes the place of the one run. It may run the program any number of times, each with a text that
+	// the program finds in InputFile, and a limit on its time.
+	Repeat func(run func(input string, limit time.Duration) (proc.Result, error)) error
 
 	measured *Measurement // of the setup, as far as it is known
 	probing  bool         // the default limits hold, since the user's may be too short for the probe

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/diffcc/diffcc/oracle/proc"
 )
@@ -54,6 +55,15 @@ func (b *build) buildAndRun() error {
 	path, err := b.executable()
 	if err != nil || b.Goal != Run {
 		return err
+	}
+	if b.Repeat != nil {
+		return b.Repeat(func(input string, limit time.Duration) (proc.Result, error) {
+			if _, err := b.writeFile(InputFile, []byte(input)); err != nil {
+				return proc.Result{}, err
+			}
+			b.RunTime = limit
+			return b.run(path)
+		})
 	}
 	b.outcome.Run, err = b.run(path)
 	return err

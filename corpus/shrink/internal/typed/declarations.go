@@ -364,7 +364,8 @@ func (e *Editor) listTag(definition syntax.TypeSpec, same func(syntax.Node) bool
 		)
 	case alone && len(holder.Declarators) == 0:
 		first := e.parent(uses[0].Node).(*syntax.Specifiers)
-		if _, isDeclaration := e.parent(first).(*syntax.Declaration); !isDeclaration {
+		isInside := slices.ContainsFunc(e.subtree(definition), func(n node) bool { return n.Node == first })
+		if _, isDeclaration := e.parent(first).(*syntax.Declaration); !isDeclaration || isInside {
 			return
 		}
 		e.offer(

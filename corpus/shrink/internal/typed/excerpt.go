@@ -17,11 +17,12 @@ import (
 type excerptStyle uint8
 
 const (
-	scalars    excerptStyle = iota // each place in memory becomes a variable
-	loopsOnce                      // and each loop runs at most once
-	arrays                         // pointers point into arrays of made-up numbers, so that loops can be vectorised
-	inlined                        // as loopsOnce, but small functions are copied into their calls, and all variables are local
-	labelsOnly                     // a switch keeps its labels, and only prints which it reached
+	scalars     excerptStyle = iota // each place in memory becomes a variable
+	loopsOnce                       // and each loop runs at most once
+	arrays                          // pointers point into arrays of made-up numbers, so that loops can be vectorised
+	fixedArrays                     // and as after inlining, a pointer or number that does not change is a constant
+	inlined                         // as loopsOnce, but small functions are copied into their calls, and all variables are local
+	labelsOnly                      // a switch keeps its labels, and only prints which it reached
 	// The styles from comparisonForms on put a comparison in each of the forms that choose among its instructions.
 	comparisonForms
 )
@@ -51,6 +52,8 @@ type excerpter struct {
 	calls    []*syntax.Call // whose functions are being copied
 	library  []*syntax.Symbol
 }
+
+func (e *excerpter) hasArrays() bool { return e.style == arrays || e.style == fixedArrays }
 
 func (e *excerpter) runsOnce() bool { return e.style == loopsOnce || e.style == inlined }
 
@@ -107,7 +110,14 @@ func (e *excerpter) assemble(body syntax.Stmt) *syntax.File {
 	var entry, exit, before, after []syntax.Stmt
 	for _, v := range e.order {
 		global := v.name
-		if v.local {
+		if e.style == fixedArrays && !v.stored && (v.t.Kind == types.Pointer || v.local && v.t.IsInteger()) {
+			constant := e.literal(v.t, v.initial.value, false)
+			if v.t.Kind == types.Pointer {
+				constant = &syntax.Binary{Op: syntax.Add, X: name(v.name + "_elements"), Y: number(arrayStart)}
+			}
+			entry = append(entry, syntax.NewDeclaration(v.name, v.t, constant))
+			global += "_"
+		} else if v.local {
 			global += "_"
 			entry = append(entry, syntax.NewDeclaration(v.name, v.t, name(global)))
 		}

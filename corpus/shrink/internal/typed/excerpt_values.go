@@ -28,7 +28,7 @@ func (e *excerpter) isCopied(x syntax.Expr) bool {
 	if _, isList := x.(*syntax.InitList); isList || t == nil {
 		return false
 	}
-	return t.IsArithmetic() || e.style == arrays && t.Decay().Kind == types.Pointer && t.Decay().Elem.IsArithmetic()
+	return t.IsArithmetic() || e.hasArrays() && t.Decay().Kind == types.Pointer && t.Decay().Elem.IsArithmetic()
 }
 
 // copiedType returns the type that x has in the excerpt.
@@ -86,7 +86,7 @@ func (e *excerpter) operation(x syntax.Expr) syntax.Expr {
 			return cast(e.plainType(x), e.value(x.X))
 		}
 	case *syntax.Index:
-		if e.style == arrays && e.isCopied(x.X) && e.isCopied(x.Index) {
+		if e.hasArrays() && e.isCopied(x.X) && e.isCopied(x.Index) {
 			return &syntax.Index{X: e.value(x.X), Index: e.value(x.Index)}
 		}
 	case *syntax.Call:
@@ -100,7 +100,7 @@ func (e *excerpter) operation(x syntax.Expr) syntax.Expr {
 
 // unfused passes a floating product through a volatile, since it is unspecified whether it is rounded before an addition.
 func (e *excerpter) unfused(x *syntax.Binary, copied syntax.Expr) syntax.Expr {
-	if x.Op != syntax.Mul || !x.Type.IsFloating() || e.style == arrays {
+	if x.Op != syntax.Mul || !x.Type.IsFloating() || e.hasArrays() {
 		return copied
 	}
 	v := e.place(placeKey{spelling: fmt.Sprint("*", e.index[x])}, x.Type.Plain().Qualified(types.Volatile))
@@ -201,7 +201,7 @@ func (e *excerpter) placeOfValue(x syntax.Expr) *place {
 	if seen := e.then[e.index[x]]; isRead && seen.time > 0 && (v.initial.time == 0 || seen.time < v.initial.time) {
 		v.initial = seen
 	}
-	if e.style == arrays && v.t.IsInteger() && v.initial.value.Lo > longestTrip && e.countsOrIndexes(x) {
+	if e.hasArrays() && v.t.IsInteger() && v.initial.value.Lo > longestTrip && e.countsOrIndexes(x) {
 		v.initial.value = softfloat.Bits{Lo: longestTrip}
 	}
 	return v

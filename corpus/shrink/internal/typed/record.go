@@ -40,6 +40,7 @@ static int diffcc_begin(int site) {
   diffcc_nodes[site].began = diffcc_nodes[site].time = ++diffcc_time;
   return 0;
 }
+static int diffcc_count(int site) { return diffcc_nodes[site].count++ || diffcc_begin(site); }
 static $word diffcc_note(int site, $word value) {
   struct diffcc_node *n = diffcc_nodes + site;
   unsigned i;
@@ -69,8 +70,13 @@ type Recording struct {
 
 // Coverage returns the recording that only counts how often each statement and conditional operand runs.
 func (p *Program) Coverage() *Recording {
+	// A call is the quicker to compile, and a count in place the quicker to run.
+	counter := "(diffcc_nodes[%[1]d].count++ || diffcc_begin(%[1]d))"
+	if p.size() > largestCopied {
+		counter = "diffcc_count(%d)"
+	}
 	return p.record(nil, func(d *draft, i int) bool {
-		count := &syntax.Verbatim{Text: fmt.Sprintf("(diffcc_nodes[%d].count++ || diffcc_begin(%[1]d))", i)}
+		count := &syntax.Verbatim{Text: fmt.Sprintf(counter, i)}
 		x, isExpr := p.nodes[i].Node.(syntax.Expr)
 		if !isExpr || !p.isConditional(x) || !isArithmetic(x) || x.Info().IsConstant() || x.Info().BitWidth != 0 {
 			return d.precede(p.nodes[i].Node, count)

@@ -51,6 +51,7 @@ func (e *Editor) excerpts(m mismatch, then snapshot) (changes []change) {
 	}
 	for rank, loop := range e.latest(then, recentLoops, e.isInnermostLoop) {
 		offer(0.3/float64(1+rank), arrays, loop)
+		offer(0.3/float64(1+rank), fixedArrays, loop)
 	}
 	return changes
 }
@@ -107,6 +108,7 @@ func (p *Program) Survey() *Editor {
 				offer(1, arrays, s)
 				offer(0.5, inlined, s)
 			}
+			offer(1, fixedArrays, s)
 		case *syntax.If, *syntax.ExprStmt, *syntax.Declaration, *syntax.Return:
 			if len(p.subtree(s)) <= largestExcerpt/4 && p.shapeOf(s) != "" {
 				offer(0.9, inlined, s)
@@ -155,6 +157,7 @@ func (e *Editor) offerRegions(s syntax.Node, odds float64, offer func(float64, e
 	offer(odds*0.9, inlined, s)
 	if slices.ContainsFunc(e.subtree(s), func(part node) bool { return isLoop(part.Node) }) {
 		offer(odds*0.7, arrays, s)
+		offer(odds*0.7, fixedArrays, s)
 	}
 	block, ok := e.parent(s).(*syntax.Block)
 	if !ok {

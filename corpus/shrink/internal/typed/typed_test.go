@@ -252,3 +252,19 @@ func TestGeneratedPrograms(t *testing.T) {
 		t.Errorf("only %d of %d edits left a program that compiles", valid, tried)
 	}
 }
+
+func TestPruneDropsUnusedEnumerations(t *testing.T) {
+	editor := observed(t, "enum { A, B }; enum { C = 1, D }; enum { E }; int main(void) { return E; }").Editor(Options{RunTime: true})
+	if got := oneLine(editor.Apply(sureEdits(editor)).Source); strings.Count(got, "enum") != 1 {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestEveryEditOfALinkedListEnds(t *testing.T) {
+	editor := observed(t, "struct L { struct L *next; }; struct L a; int main(void) { return !a.next; }").Editor(Options{RunTime: true})
+	for i, edit := range editor.Edits() {
+		if !strings.Contains(editor.Apply([]int{i}).Source, "main") {
+			t.Errorf("%s loses main", edit.Key.Kind)
+		}
+	}
+}

@@ -40,7 +40,9 @@ func newEntities(p *Program) entities {
 		case *syntax.TypedefName:
 			symbol = n.Symbol
 		case *syntax.Enumerator:
-			symbol = n.Symbol
+			if n.Symbol != nil {
+				e.at[n.Pos()] = symbolEntity(n.Symbol)
+			}
 		case *syntax.Declarator:
 			if symbol = n.Symbol; symbol != nil && !symbol.Param {
 				declared = append(declared, root{symbolEntity(symbol), n})
