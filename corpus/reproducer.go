@@ -149,6 +149,8 @@ func (r *Reproducer) SameBug(other *Reproducer) bool {
 	switch {
 	case own != others || r.FirstBad.Excludes(other.FirstBad):
 		return false
+	case r.Shrunk && r.contentKey() == other.contentKey():
+		return true // even if a run ended before one of them was blamed
 	case !r.Ran():
 		return sameMessage || r.Kind == oracle.RejectsValid && triage.SameConstruct(r.Fingerprint, other.Fingerprint)
 	}

@@ -184,9 +184,9 @@ func (w *sourceWalk) class(t *types.Type) string {
 	case t.Kind == types.Bool:
 		return "bool"
 	case t.IsInteger() && w.model.IsSigned(t):
-		return fmt.Sprint("i", w.model.Width(t))
+		return fmt.Sprint("i", widthClass(w.model.Width(t)))
 	case t.IsInteger():
-		return fmt.Sprint("u", w.model.Width(t))
+		return fmt.Sprint("u", widthClass(w.model.Width(t)))
 	case t.IsFloating():
 		return fmt.Sprint("f", 8*w.model.Sizeof(t))
 	case t.IsRecord():
@@ -199,4 +199,17 @@ func (w *sourceWalk) class(t *types.Type) string {
 		return "array"
 	}
 	return "pointer"
+}
+
+// widthClass gives one width to all that a compiler treats alike: those within a word, within two, and beyond.
+func widthClass(width int) int {
+	switch {
+	case width > 128:
+		return 129
+	case width >= 8 && width&(width-1) == 0:
+		return width
+	case width > 64:
+		return 127
+	}
+	return 63
 }

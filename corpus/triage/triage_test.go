@@ -155,3 +155,13 @@ func TestOnePassUnitesProgramsByTheirKindsOfOperation(t *testing.T) {
 		t.Error("a wrong average is united with a wrong saturation")
 	}
 }
+
+func TestBitPreciseWidthsOfOneClassHaveTheSameTraits(t *testing.T) {
+	traitsAt := func(width string) Traits {
+		text := "int show(int (*)(void));\nunsigned _BitInt(" + width + ") a;\nint f1(void) { return a > 1.0; }\nint main(void) {\n  show(f1);\n  return 0;\n}"
+		return Read(compiler.Analyze("a.c", text, compiler.Options{}), nil).Units("f1 = 1\n")[0].Traits
+	}
+	if a, b, c := traitsAt("130"), traitsAt("319"), traitsAt("65"); !slices.Equal(a, b) || slices.Equal(a, c) {
+		t.Errorf("130 bits: %v\n319 bits: %v\n65 bits: %v", a, b, c)
+	}
+}

@@ -18,6 +18,7 @@ const instructionSelection = "Instruction Selection"
 var (
 	bisectStep       = regexp.MustCompile(`running pass \((\d+)\) (.+?) on `)
 	verifiedPass     = regexp.MustCompile(`(?m)^# After (.+)$`)
+	optimising       = regexp.MustCompile(`(?m)^\d+\.\s+(Optimizer|Per-\w+ optimization)`)
 	definedGlobal    = regexp.MustCompile(`= (dso_local )?(local_unnamed_addr )?global `)
 	keepsFromFolding = regexp.MustCompile(` (noinline|optnone)\b`)
 	targetFeatures   = regexp.MustCompile(`"(target-cpu|target-features|tune-cpu)"="[^"]*"`)
@@ -71,7 +72,8 @@ func (b *bisection) clangCrash() bool {
 	if after := verifiedPass.FindStringSubmatch(message); after != nil {
 		b.Pass = after[1]
 	}
-	if unicode.IsUpper(rune(b.Pass[0])) { // the code generator's passes have titles, and the optimiser's have short names
+	// A linker's dump does not say what it was doing. There only the code generator's passes have titles.
+	if !optimising.MatchString(message) && unicode.IsUpper(rune(b.Pass[0])) {
 		b.Stage = BackEnd
 	}
 	return true

@@ -55,6 +55,7 @@ func TestSignatures(t *testing.T) {
 		{"one message for any type", Rejected, []proc.Result{
 			said(1, "a.c:1:2: error: invalid operands ('unsigned long' and '_Atomic(char)')\n"),
 			said(1, "a.c:1:2: error: invalid operands ('int' and 'T' (aka '_Atomic(long long)'))\n"),
+			said(1, "a.c:1:2: error: invalid operands ('volatile void (*)(void)' and '__int128')\n"),
 		}},
 		{"unknown keyword", Rejected, []proc.Result{
 			said(1, "a.c:1: error: ';' expected (got \"unsigned\")\n"), said(1, "a.c:2: error: ';' expected (got \"int\")\n"),

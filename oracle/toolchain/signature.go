@@ -12,7 +12,8 @@ var (
 	numbers     = pattern(`\b(0x[0-9a-fA-F]+|\d+[uUlL]*)\b`)
 	serials     = pattern(`(^|[^\w])([%.$]?[A-Za-z]{1,2}|%\w+?)\d+\b`)
 	quotedName  = pattern("['\"`‘]([A-Za-z_]\\w*)['\"’]")
-	quotedType  = pattern(`'(const |volatile )*(_Atomic|_BitInt|char|short|int|long|signed|unsigned|float|double|struct|union|enum)\b[^']*'` +
+	quotedType  = pattern(`'(const |volatile )*((_Atomic|_BitInt|_Bool|_Complex|_Float16|__int128|char|short|int|long|signed|unsigned|` +
+		`float|double|struct|union|enum)\b|void )[^']*'` +
 		`( \(aka '[^']*'\))?|'[^']*' \(aka '[^']*'\)`)
 	programName = pattern(`\b(\w|\w*[\d_]\w*)\b ?`)
 	keyword     = pattern(`^(auto|break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|` +
