@@ -99,9 +99,7 @@ var backEnds = map[string]func() mach.Target{
 // HasBackEnd reports whether the compiler makes code for the named target.
 func HasBackEnd(target string) bool { return backEnds[target] != nil }
 
-func generate[T any](
-	b *Build, run func(*ir.Module, func() mach.Target, backend.Options) (T, error),
-) (none T, err error) {
+func generate[T any](b *Build, run func(*ir.Module, func() mach.Target, backend.Options) (T, error)) (none T, err error) {
 	config, target := b.config, b.Module.Model.Name
 	if !HasBackEnd(target) {
 		return none, fmt.Errorf("the built-in compiler makes no code for %s", target)

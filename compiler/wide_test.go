@@ -317,9 +317,7 @@ func (g *wideGenerator) prologue() string {
 var onlyInGCC = regexp.MustCompile(`__builtin_(stdc|clrsbg|ffsg|parityg)|vector.*(t\+\+|--t)|_BitInt.*mul_overflow`)
 
 // definedOperations returns a program of operations, without those that are undefined or unspecified, and its output.
-func (m machine) definedOperations(
-	t *testing.T, g *wideGenerator, family string, count int,
-) (text, output string, kept []string) {
+func (m machine) definedOperations(t *testing.T, g *wideGenerator, family string, count int) (text, output string, kept []string) {
 	for len(kept) < count {
 		g.declarations = map[string]string{}
 		statement := g.operation(family)

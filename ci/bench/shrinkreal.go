@@ -64,34 +64,30 @@ func shrinkLibrariesCommand() *cobra.Command {
 	var names []string
 	var count, factor int
 	var seed uint64
-	command := benchmark(
-		"shrink-libraries",
-		"Shrink real libraries under planted faults drawn at random",
-		func(w *workshop) error {
-			rows := sideBySideHeading
-			for _, name := range names {
-				library, err := w.librarySpecimen(name)
-				if err != nil {
-					return err
+	command := benchmark("shrink-libraries", "Shrink real libraries under planted faults drawn at random", func(w *workshop) error {
+		rows := sideBySideHeading
+		for _, name := range names {
+			library, err := w.librarySpecimen(name)
+			if err != nil {
+				return err
+			}
+			faults, shrunk := fault.Names(), 0
+			for _, index := range rand.New(rand.NewPCG(seed, 0)).Perm(len(faults)) {
+				if shrunk == count {
+					break
 				}
-				faults, shrunk := fault.Names(), 0
-				for _, index := range rand.New(rand.NewPCG(seed, 0)).Perm(len(faults)) {
-					if shrunk == count {
-						break
-					}
-					row, err := w.shrinkLibrary(library, faults[index], factor)
-					if err != nil {
-						return fmt.Errorf("%s on %s: %w", faults[index], name, err)
-					}
-					if row != "" {
-						fmt.Fprint(os.Stderr, row)
-						rows, shrunk = rows+row, shrunk+1
-					}
+				row, err := w.shrinkLibrary(library, faults[index], factor)
+				if err != nil {
+					return fmt.Errorf("%s on %s: %w", faults[index], name, err)
+				}
+				if row != "" {
+					fmt.Fprint(os.Stderr, row)
+					rows, shrunk = rows+row, shrunk+1
 				}
 			}
-			return printTable(rows)
-		},
-	)
+		}
+		return printTable(rows)
+	})
 	command.Flags().
 		StringSliceVar(&names, "libraries", []string{"stb_image", "stb_truetype", "xxhash", "duktape"}, "which to shrink")
 	command.Flags().IntVar(&count, "faults", 3, "how many faults to plant in each, one at a time")

@@ -85,9 +85,7 @@ func bisectFindings(ctx context.Context, folder *corpus.Folder, ids []string, op
 }
 
 // bisectFinding stores and prints the first bad commit of each reproducer, and reports whether any has one.
-func bisectFinding(
-	ctx context.Context, bisection *bisect.Bisection, folder *corpus.Folder, found *corpus.Finding,
-) (bool, error) {
+func bisectFinding(ctx context.Context, bisection *bisect.Bisection, folder *corpus.Folder, found *corpus.Finding) (bool, error) {
 	results, bisected := make(map[string]string), false // by the reproducer's ID
 	for _, r := range found.Reproducers() {
 		first, whyNot, err := bisection.Find(ctx, r)

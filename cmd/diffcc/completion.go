@@ -113,9 +113,7 @@ func completeFeatures(_ *cobra.Command, _ []string, typed string) (lists []strin
 	return lists, directive
 }
 
-func completeFolderThenFindings(
-	command *cobra.Command, args []string, typed string,
-) ([]string, cobra.ShellCompDirective) {
+func completeFolderThenFindings(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return completionOf("DIR")(command, args, typed)
 	}

@@ -102,9 +102,7 @@ func (f *function) reversed(words []*ir.Value, width int, bits bool) []*ir.Value
 	return f.shiftWords(ir.UShr, result.Args, f.integer(ir.I64, int64(64*len(words)-width)))
 }
 
-func (f *function) rotated(
-	b syntax.Builtin, x *ir.Value, t *types.Type, count *ir.Value, countType *types.Type,
-) *ir.Value {
+func (f *function) rotated(b syntax.Builtin, x *ir.Value, t *types.Type, count *ir.Value, countType *types.Type) *ir.Value {
 	f.require(f.operate(syntax.GreaterEqual, countType, count, f.zero(countType)), "rotation by a negative count")
 	width, wider := uint64(f.model.Width(t)), f.model.Common(countType, wordType)
 	remainder := f.operate(syntax.Rem, wider, f.convert(count, countType, wider),

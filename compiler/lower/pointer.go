@@ -99,9 +99,7 @@ func (f *function) pointerSum(base, index syntax.Expr, op syntax.Op, pos source.
 }
 
 // advance moves a pointer by an I64 count of elements, which C gave the type countType.
-func (f *function) advance(
-	pointer *ir.Value, element *types.Type, op syntax.Op, count *ir.Value, countType *types.Type,
-) *ir.Value {
+func (f *function) advance(pointer *ir.Value, element *types.Type, op syntax.Op, count *ir.Value, countType *types.Type) *ir.Value {
 	if f.Checked {
 		v := f.emitInt(ir.Index, ir.Ptr, 1, pointer, count, f.sizeOf(element))
 		if op == syntax.Sub {

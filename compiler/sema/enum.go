@@ -86,9 +86,7 @@ func (c *checker) enumBody(spec *syntax.EnumType, repeats bool) {
 }
 
 // enumeratorValue returns the value of an enumerator of enum, and the type that it has until the enum is complete.
-func (c *checker) enumeratorValue(
-	e *syntax.Enumerator, enum *types.Type, previous *syntax.Symbol,
-) (int64, *types.Type) {
+func (c *checker) enumeratorValue(e *syntax.Enumerator, enum *types.Type, previous *syntax.Symbol) (int64, *types.Type) {
 	value, t := new(big.Int), types.Basic(types.Int)
 	if e.Value != nil {
 		if _, known := c.integerConstant(e.Value, "an enumerator's value"); known {

@@ -43,9 +43,7 @@ func linkageOf(s *specified, kind syntax.SymbolKind, prior *binding) syntax.Link
 }
 
 // declareLinked declares an object or function with linkage, and merges it with its earlier declarations.
-func (c *checker) declareLinked(
-	s *specified, d *syntax.Declarator, kind syntax.SymbolKind, duration syntax.Duration,
-) *syntax.Symbol {
+func (c *checker) declareLinked(s *specified, d *syntax.Declarator, kind syntax.SymbolKind, duration syntax.Duration) *syntax.Symbol {
 	if d.Type.IsVariablyModified() {
 		c.fail(d, "'%s' has linkage, and cannot have a variably modified type", d.Name)
 	}

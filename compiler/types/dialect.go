@@ -26,11 +26,6 @@ const (
 
 var dialectNames = []string{"", "c89", "c99", "c11", "c17", "c23", "gnu89", "gnu99", "gnu11", "gnu17", "gnu23"}
 
-// Dialects lists every dialect that has a name.
-func Dialects() []Dialect {
-	return []Dialect{C89, C99, C11, C17, C23, GNU89, GNU99, GNU11, GNU17, GNU23}
-}
-
 // ParseDialect reads one of gcc's names for a dialect, such as c99, gnu2x or iso9899:2011. The empty name is
 // DefaultDialect.
 func ParseDialect(name string) (Dialect, error) {

@@ -35,9 +35,7 @@ func describe(ctx context.Context, judge *oracle.Oracle, r *corpus.Reproducer) (
 }
 
 // Synopsis says in one line what goes wrong in a small program for which no pass is blamed, and is "" for any other.
-func Synopsis(
-	ctx context.Context, judge *oracle.Oracle, symptom oracle.Symptom, program oracle.Program, found blame.Blame,
-) string {
+func Synopsis(ctx context.Context, judge *oracle.Oracle, symptom oracle.Symptom, program oracle.Program, found blame.Blame) string {
 	const mostTokens = 400 // a larger program has too many constructs for any to stand out
 	if !symptom.Ran() || found.Pass != "" || len(program.Others) > 0 || shrink.Tokens(program.Text) > mostTokens {
 		return ""

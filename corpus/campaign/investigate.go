@@ -136,7 +136,9 @@ func (t *triager) confirm(judge *oracle.Oracle, queued *task) (*corpus.Reproduce
 	if len(verdict.Incidents) > 0 || queued.incident != nil {
 		return nil, nil
 	}
-	incident := oracle.Incident{Kind: oracle.Flaky, Setup: failed.Setup, Reason: failed.Title() + " was seen and did not repeat\n" + failed.Evidence()}
+	incident := oracle.Incident{
+		Kind: oracle.Flaky, Setup: failed.Setup, Reason: failed.Title() + " was seen and did not repeat\n" + failed.Evidence(),
+	}
 	return nil, t.keep(&corpus.Incident{Incident: incident, Generator: failed.Generator, Text: failed.Repro})
 }
 

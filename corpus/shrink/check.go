@@ -196,11 +196,7 @@ func (c *checker) tree(ctx context.Context, tree typed.Text, parent *program) *p
 	if c.verbatim != nil {
 		return c.withTree(c.text(ctx, c.verbatim.restore(tree.Source, unit.File), parent))
 	}
-	return c.accept(
-		ctx,
-		&program{text: tree.Source, size: measure(tree.Source), printed: true, tree: tree, unit: unit},
-		parent,
-	)
+	return c.accept(ctx, &program{text: tree.Source, size: measure(tree.Source), printed: true, tree: tree, unit: unit}, parent)
 }
 
 // withTree lets p, which may be nil and was not printed, have typed edits.

@@ -66,12 +66,7 @@ func byReference(
 	ctx context.Context, judge *oracle.Oracle, program oracle.Program, limit time.Duration, flags ...string,
 ) (*oracle.Behaviour, error) {
 	started := time.Now()
-	behaviour, _, err := judge.Behaviour(
-		ctx,
-		oracle.Setup{Compiler: judge.Toolchain.Reference.Name, Options: flags},
-		program,
-		limit,
-	)
+	behaviour, _, err := judge.Behaviour(ctx, oracle.Setup{Compiler: judge.Toolchain.Reference.Name, Options: flags}, program, limit)
 	if behaviour == nil || behaviour.Death != "" {
 		return nil, err
 	}
@@ -87,11 +82,7 @@ func sameResult(a, b oracle.Behaviour) bool { return a.Output == b.Output && a.S
 
 // compare returns the symptom of the first compiler under test that crashes on a program, or whose build differs from the
 // reference's. Without one, agreed says whether every build ran and behaved like the reference's.
-func compare(
-	ctx context.Context,
-	judge *oracle.Oracle,
-	program oracle.Program,
-) (_ *oracle.Symptom, agreed bool, _ error) {
+func compare(ctx context.Context, judge *oracle.Oracle, program oracle.Program) (_ *oracle.Symptom, agreed bool, _ error) {
 	expected, err := byReference(ctx, judge, program, 0)
 	if expected == nil {
 		return nil, false, err

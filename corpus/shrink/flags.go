@@ -135,20 +135,14 @@ func (s *shrinker) shrinkFlags(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = shrinkList(
-		splitFlags(g.symptom.Options),
-		func(setup *oracle.Setup, left []flag) { setup.Options = joinFlags(left) },
-	)
+	err = shrinkList(splitFlags(g.symptom.Options), func(setup *oracle.Setup, left []flag) { setup.Options = joinFlags(left) })
 	if err != nil || !g.shrinksCommand {
 		return err
 	}
 	own := g.ownFlags()
 	return shrinkList(own, func(setup *oracle.Setup, left []flag) {
 		needed := slices.Concat(left...)
-		setup.Dropped = slices.DeleteFunc(
-			slices.Concat(own...),
-			func(word string) bool { return slices.Contains(needed, word) },
-		)
+		setup.Dropped = slices.DeleteFunc(slices.Concat(own...), func(word string) bool { return slices.Contains(needed, word) })
 	})
 }
 

@@ -24,8 +24,8 @@ type goal struct {
 	seen    bool // the input has just been seen to meet the goal
 	// shrinksCommand says that the flags of the compiler's own command are shrunk too.
 	shrinksCommand bool
-	comparing bool     // the current program is shrunk by comparison with the reference
-	guard     []string // the reference's flags under which a candidate that is compared must behave the same
+	comparing      bool     // the current program is shrunk by comparison with the reference
+	guard          []string // the reference's flags under which a candidate that is compared must behave the same
 	// anyWrongCode says that any wrong code in a defined candidate meets the goal. It holds from the start of a comparison
 	// until a defined program prints something wrong: a wrong value that kills a library is only printed once it stands alone.
 	anyWrongCode bool
@@ -213,12 +213,7 @@ func findSymptom(ctx context.Context, judge *oracle.Oracle, examination *oracle.
 
 // crashesOn is CompileOnly, but compiles only once if that shows a crash.
 func crashesOn(ctx context.Context, judge *oracle.Oracle, program oracle.Program) ([]oracle.Symptom, error) {
-	crash, err := judge.Try(
-		ctx,
-		oracle.Symptom{Kind: oracle.Crash, Setup: judge.Setups(program)[0]},
-		program,
-		oracle.Behaviour{},
-	)
+	crash, err := judge.Try(ctx, oracle.Symptom{Kind: oracle.Crash, Setup: judge.Setups(program)[0]}, program, oracle.Behaviour{})
 	if crash != nil {
 		return []oracle.Symptom{*crash}, nil
 	} else if err != nil {

@@ -247,9 +247,7 @@ func (r *round) confirm(ctx context.Context, t *build) (*program, error) {
 	}
 	choices := winners[:1]
 	clear(r.planned) // how far planning had run ahead depends on the number of jobs
-	if union := r.realise(
-		r.planner.Combine(batches),
-	); union.program != nil &&
+	if union := r.realise(r.planner.Combine(batches)); union.program != nil &&
 		union.program.size.compare(winners[0].program.size) < 0 {
 		choices = []*proposal{union, winners[0]}
 	}

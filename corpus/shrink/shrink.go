@@ -88,13 +88,7 @@ func File(ctx context.Context, judge *oracle.Oracle, program oracle.Program, opt
 
 // ByScript returns a small program that an interestingness script accepts, as C-Reduce and C-Vise define
 // those. Its error is a *NoSymptomError if the script does not accept the given program.
-func ByScript(
-	ctx context.Context,
-	judge *oracle.Oracle,
-	program oracle.Program,
-	script string,
-	options Options,
-) (Result, error) {
+func ByScript(ctx context.Context, judge *oracle.Oracle, program oracle.Program, script string, options Options) (Result, error) {
 	interesting, err := judge.Interesting(ctx, script, program)
 	if err != nil {
 		return Result{}, err

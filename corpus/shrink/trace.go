@@ -39,12 +39,7 @@ func (s *shrinker) survey(ctx context.Context, p *program) (*program, error) {
 	if err := s.observe(ctx, p, true); err != nil {
 		return nil, err
 	}
-	return s.improveWithin(
-		ctx,
-		min(2+p.size.tokens/tokensPerSurveyTry, mostSurveyTries),
-		p,
-		s.checked(ctx, p, p.indexed.Survey()),
-	)
+	return s.improveWithin(ctx, min(2+p.size.tokens/tokensPerSurveyTry, mostSurveyTries), p, s.checked(ctx, p, p.indexed.Survey()))
 }
 
 // followTrace finds where in p the first wrong value or branch arises, and returns a program that is cut down to
@@ -78,12 +73,7 @@ func (s *shrinker) followTrace(ctx context.Context, p *program, reach typed.Reac
 }
 
 // runTrace returns where the faulty compiler's build of a trace of p departs from a right run, or nil.
-func (s *shrinker) runTrace(
-	ctx context.Context,
-	p *program,
-	trace *typed.Trace,
-	first bool,
-) (*typed.Divergence, error) {
+func (s *shrinker) runTrace(ctx context.Context, p *program, trace *typed.Trace, first bool) (*typed.Divergence, error) {
 	source, started := trace.Source(), time.Now()
 	expected, err := s.rightOutput(ctx, p, source)
 	if expected == "" {

@@ -104,7 +104,7 @@ func (w *sourceWalk) expression(expr syntax.Expr) {
 			w.add("to " + to)
 		}
 	}
-	if info.Type.IsRecord() || info.Type.IsFloating() || info.Type.Kind == types.Vector || info.Type.Kind == types.Complex || info.Type.Kind == types.Bool {
+	if t := info.Type; t.IsRecord() || t.IsFloating() || t.Kind == types.Vector || t.Kind == types.Complex || t.Kind == types.Bool {
 		w.add("value " + w.class(info.Type))
 	}
 	switch expr := expr.(type) {

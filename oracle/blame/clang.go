@@ -135,7 +135,8 @@ func (b *bisection) irIsRight() bool {
 	plainer.Setup.Dropped = slices.DeleteFunc(plainer.Compiler.Words(), func(word string) bool { return !choosesProcessor(word) })
 	// With its globals private, the optimiser computes a small program's result and leaves the back end nothing to do.
 	folded := b.with("-O2", "-x", "ir")
-	folded.Program = oracle.Program{Name: "optimised.c", Text: keepsFromFolding.ReplaceAll(definedGlobal.ReplaceAll(ir, []byte("= internal global ")), nil)}
+	internal := definedGlobal.ReplaceAll(ir, []byte("= internal global "))
+	folded.Program = oracle.Program{Name: "optimised.c", Text: keepsFromFolding.ReplaceAll(internal, nil)}
 	return b.works(plainer) || b.works(from(ir, "-O0")) || b.works(folded) || b.works(from(ir, "-mllvm", "-fast-isel=false")) ||
 		b.works(from(ir, "-mllvm", "-global-isel=true", "-mllvm", "-global-isel-abort=0"))
 }

@@ -19,9 +19,7 @@ import (
 	"github.com/diffcc/diffcc/oracle/interp"
 )
 
-func run(
-	t *testing.T, text string, model *types.Model, form lower.Options, options interp.Options,
-) (*interp.Result, *source.Set) {
+func run(t *testing.T, text string, model *types.Model, form lower.Options, options interp.Options) (*interp.Result, *source.Set) {
 	t.Helper()
 	unit := compiler.Analyze("test.c", text, compiler.Options{Model: model, EmbeddedHeaders: true})
 	if err := unit.Err(); err != nil {

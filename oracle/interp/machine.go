@@ -41,9 +41,7 @@ type machine struct {
 // halt is the panic that ends a run, once the result is filled in.
 type halt struct{}
 
-func newMachine(
-	ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc, d *decoder,
-) *machine {
+func newMachine(ctx context.Context, module *ir.Module, options Options, functions map[string]*libraryFunc, d *decoder) *machine {
 	options.Steps = cmp.Or(options.Steps, DefaultSteps)
 	options.Memory = cmp.Or(options.Memory, DefaultMemory)
 	options.Output = cmp.Or(options.Output, DefaultOutput)

@@ -47,11 +47,6 @@ type Toolchain struct {
 	versions     memo[string, string]
 }
 
-// Open checks that every command of config exists, and measures each compiler under test.
-func Open(ctx context.Context, config Config) (*Toolchain, error) {
-	return Restore(ctx, State{Config: config})
-}
-
 // State is a Config with what has been measured of it, from which another process gets the same toolchain.
 type State struct {
 	Config       Config
@@ -61,7 +56,7 @@ type State struct {
 // State returns the toolchain's present state.
 func (t *Toolchain) State() State { return State{t.Config, t.measurements.all()} }
 
-// Restore is Open, but measures nothing that state already holds.
+// Restore checks that every command exists, and measures each compiler under test that state does not hold yet.
 func Restore(ctx context.Context, state State) (*Toolchain, error) {
 	t := &Toolchain{Config: state.Config}
 	t.measurements.add(state.Measurements)

@@ -146,9 +146,7 @@ func (c *campaign) try(ctx context.Context, result *Result, withBlame bool) erro
 }
 
 // recordSymptom notes the symptom of a trial, if it has one.
-func (c *campaign) recordSymptom(
-	ctx context.Context, mutant *process, trial fuzzing.Build, result *Result, withBlame bool,
-) error {
+func (c *campaign) recordSymptom(ctx context.Context, mutant *process, trial fuzzing.Build, result *Result, withBlame bool) error {
 	symptom, outcome, err := c.symptom(ctx, mutant, trial)
 	if symptom == nil {
 		return err
@@ -165,9 +163,7 @@ func (c *campaign) recordSymptom(
 }
 
 // symptom returns what goes wrong twice with the mutant, and not with the original.
-func (c *campaign) symptom(
-	ctx context.Context, mutant *process, trial fuzzing.Build,
-) (*oracle.Symptom, Outcome, error) {
+func (c *campaign) symptom(ctx context.Context, mutant *process, trial fuzzing.Build) (*oracle.Symptom, Outcome, error) {
 	var answer response
 	var err error
 	for range 2 {

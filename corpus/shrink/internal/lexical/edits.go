@@ -207,10 +207,7 @@ func (e *Editor) listTokens(i int) {
 		return
 	}
 	for length, kind := range []string{"drop token", "drop two tokens", "drop three tokens"} {
-		if window := span(
-			i,
-			i+length+1,
-		); window.End <= e.Len() &&
+		if window := span(i, i+length+1); window.End <= e.Len() &&
 			(e.options.Depth == Reckless || e.balanced(window) && e.kind(window.End-1) != cpp.Semicolon) {
 			e.add(kind, 0.2/float64(1+4*length), itself, window)
 		}

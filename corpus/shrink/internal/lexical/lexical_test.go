@@ -66,9 +66,7 @@ func TestNoEditOfAnyTextGrowsIt(t *testing.T) {
 		file := Read(text.String())
 		editor := NewEditor(file, Options{Depth(1 + random.IntN(3)), random.IntN(2) == 0})
 		for i, edit := range editor.Edits() {
-			if edited := editor.Apply(
-				[]int{i},
-			); edited.Len() > file.Len() || edit.Gain <= 0 ||
+			if edited := editor.Apply([]int{i}); edited.Len() > file.Len() || edit.Gain <= 0 ||
 				edited.Len() > 0 && edited.String() == "" {
 				t.Fatalf("%q: %v gives %q", text.String(), edit, edited)
 			}

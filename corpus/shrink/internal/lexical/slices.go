@@ -128,9 +128,7 @@ func (e *Editor) allBut(first, next int) (claims []plan.Span) {
 	})
 	exported := make([]bool, len(r.items))
 	for index := first; index < next; index++ {
-		if names := e.declared(
-			r.items[index],
-		); r.items[index].body != 0 && len(names) == 1 &&
+		if names := e.declared(r.items[index]); r.items[index].body != 0 && len(names) == 1 &&
 			int(mentions[names[0]]) <= len(r.declarers[names[0]]) {
 			for _, declarer := range r.declarers[names[0]] {
 				exported[declarer] = true

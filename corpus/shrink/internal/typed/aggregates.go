@@ -29,27 +29,25 @@ func (e *Editor) listIndirection(declarator *syntax.Declarator, all []*syntax.De
 		claims, gain = append(claims, e.all(list)...), gain+e.weight(list)*(1-1/float64(len(list.Items)+1))
 	}
 	offer := func(variant, element uint64) {
-		e.offer(
-			change{
-				kind:    "drop indirection",
-				variant: variant,
-				at:      declarator,
-				claims:  claims,
-				gain:    gain,
-				odds:    0.5,
-				action: func(d *draft) {
-					d.dropIndirection(all, uses)
-					switch {
-					case list != nil && isArray && element < uint64(len(list.Items)):
-						d.hoist(list, list.Items[element].Value)
-					case isArray:
-						twin(d, declarator).Init = nil
-					case declarator.Init != nil && list == nil:
-						d.replace(declarator.Init, dereference)
-					}
-				},
+		e.offer(change{
+			kind:    "drop indirection",
+			variant: variant,
+			at:      declarator,
+			claims:  claims,
+			gain:    gain,
+			odds:    0.5,
+			action: func(d *draft) {
+				d.dropIndirection(all, uses)
+				switch {
+				case list != nil && isArray && element < uint64(len(list.Items)):
+					d.hoist(list, list.Items[element].Value)
+				case isArray:
+					twin(d, declarator).Init = nil
+				case declarator.Init != nil && list == nil:
+					d.replace(declarator.Init, dereference)
+				}
 			},
-		)
+		})
 	}
 	offer(0, element)
 	if list != nil && element != 0 {
@@ -109,22 +107,20 @@ func (e *Editor) listUnreadItems(declarator *syntax.Declarator) {
 	}
 	offer := func(kind string, items []*syntax.InitItem, claims []plan.Span, chance float64, action func(*draft)) {
 		cut := plan.Span{Start: int(e.index[items[0]]), End: int(e.at(items[len(items)-1]).end)}
-		e.offer(
-			change{
-				kind:    kind,
-				variant: uint64(len(items)),
-				at:      list,
-				claims:  append(claims, cut),
-				gain:    float64(cut.End - cut.Start),
-				chance:  chance,
-				action: func(d *draft) {
-					for _, item := range items {
-						d.remove(item)
-					}
-					action(d)
-				},
+		e.offer(change{
+			kind:    kind,
+			variant: uint64(len(items)),
+			at:      list,
+			claims:  append(claims, cut),
+			gain:    float64(cut.End - cut.Start),
+			chance:  chance,
+			action: func(d *draft) {
+				for _, item := range items {
+					d.remove(item)
+				}
+				action(d)
 			},
-		)
+		})
 	}
 	if most >= 0 && most+1 < int64(len(list.Items)) {
 		offer("drop unread tail", list.Items[most+1:], nil, 0.98, func(*draft) {})
@@ -167,31 +163,27 @@ func shorterLengths(length int) (lengths []int) {
 
 func (e *Editor) listInitList(list *syntax.InitList) {
 	if _, isLiteral := e.parent(list).(*syntax.CompoundLit); len(list.Items) == 1 && !isLiteral {
-		e.offer(
-			change{kind: "drop braces", at: list, claims: only(e.Program, list), gain: 1.5, odds: 0.5, action: func(d *draft) {
-				d.hoist(list, list.Items[0].Value)
-			}},
-		)
+		e.offer(change{kind: "drop braces", at: list, claims: only(e.Program, list), gain: 1.5, odds: 0.5, action: func(d *draft) {
+			d.hoist(list, list.Items[0].Value)
+		}})
 	}
 	// Cutting the end leaves the other values where they are.
 	for _, kept := range shorterLengths(len(list.Items)) {
 		tail := list.Items[kept:]
 		claim := plan.Span{Start: int(e.index[tail[0]]), End: int(e.at(list).end)}
-		e.offer(
-			change{
-				kind:    "drop tail",
-				variant: uint64(kept),
-				at:      list,
-				claims:  []plan.Span{claim},
-				gain:    float64(claim.End - claim.Start),
-				odds:    0.8,
-				action: func(d *draft) {
-					for _, item := range tail {
-						d.remove(item)
-					}
-				},
+		e.offer(change{
+			kind:    "drop tail",
+			variant: uint64(kept),
+			at:      list,
+			claims:  []plan.Span{claim},
+			gain:    float64(claim.End - claim.Start),
+			odds:    0.8,
+			action: func(d *draft) {
+				for _, item := range tail {
+					d.remove(item)
+				}
 			},
-		)
+		})
 	}
 	for i, item := range list.Items {
 		odds := 0.4
@@ -199,16 +191,14 @@ func (e *Editor) listInitList(list *syntax.InitList) {
 			odds = 0.8
 		}
 		if len(list.Items) > 1 && (odds > 0.4 || len(list.Items) <= shortList || !e.options.RunTime) {
-			e.offer(
-				change{
-					kind:   "drop item",
-					at:     item.Value,
-					claims: e.all(item),
-					gain:   e.weight(item),
-					odds:   odds,
-					action: func(d *draft) { d.remove(item) },
-				},
-			)
+			e.offer(change{
+				kind:   "drop item",
+				at:     item.Value,
+				claims: e.all(item),
+				gain:   e.weight(item),
+				odds:   odds,
+				action: func(d *draft) { d.remove(item) },
+			})
 		}
 		for _, designator := range item.Designators {
 			e.offerRemoval(designator, 0.4)

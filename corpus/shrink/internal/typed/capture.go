@@ -200,7 +200,8 @@ func (d *draft) declareLocals(s *syntax.Declaration) {
 // libraryFunction returns the name of the library's function that n calls, or "".
 func libraryFunction(n syntax.Node) string {
 	if call, ok := n.(*syntax.Call); ok {
-		if callee, ok := call.Func.(*syntax.Ident); ok && (callee.Symbol == nil || callee.Symbol.Kind == syntax.FunctionSymbol && !callee.Symbol.Defined) {
+		callee, ok := call.Func.(*syntax.Ident)
+		if ok && (callee.Symbol == nil || callee.Symbol.Kind == syntax.FunctionSymbol && !callee.Symbol.Defined) {
 			return strings.TrimPrefix(callee.Name, "__builtin_")
 		}
 	}
@@ -219,7 +220,8 @@ func (d *draft) captureLibraryCall(call *syntax.Call) {
 	d.replace(call, func(edited syntax.Expr) syntax.Expr {
 		for i, argument := range call.Args {
 			_, isLiteral := argument.(*syntax.StringLit)
-			if as := argument.Info().As; !isLiteral && as != nil && as.Kind == types.Pointer && as.Elem.Kind == types.Char && as.Elem.Qual == types.Const {
+			as := argument.Info().As
+			if !isLiteral && as != nil && as.Kind == types.Pointer && as.Elem.Kind == types.Char && as.Elem.Qual == types.Const {
 				edited.(*syntax.Call).Args[i] = callOf("diffcc_string", edited.(*syntax.Call).Args[i])
 			}
 		}

@@ -249,9 +249,13 @@ func (m *memory) partAt(t *types.Type, offset int64, wanted *types.Type) ([]step
 			}
 		}
 	case offset > 0 || !isScalar(m.model, t):
-	case wanted == nil && t.Kind != types.Pointer,
-		wanted != nil && size == m.model.Sizeof(wanted) && t.IsFloating() == wanted.IsFloating() && (t.Kind == types.Pointer) == (wanted.Kind == types.Pointer):
+	case wanted == nil && t.Kind != types.Pointer, wanted != nil && m.areAlike(t, wanted):
 		return nil, t
 	}
 	return nil, nil
+}
+
+func (m *memory) areAlike(a, b *types.Type) bool {
+	return m.model.Sizeof(a) == m.model.Sizeof(b) && a.IsFloating() == b.IsFloating() &&
+		(a.Kind == types.Pointer) == (b.Kind == types.Pointer)
 }

@@ -1,11 +1,8 @@
 package typed
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/diffcc/diffcc/compiler/softfloat"
 	"github.com/diffcc/diffcc/compiler/syntax"
 	"github.com/diffcc/diffcc/compiler/types"
 )
@@ -198,66 +195,6 @@ func (c *carver) cover(g *global, address, length uint64) {
 	g.isArray = g.last-g.first > size
 }
 
-// initialise returns the declaration of a global if it is new, and the stores that give it its first value.
-func (c *carver) initialise(g *global) (decls []syntax.Decl, stores []syntax.Stmt) {
-	size := c.draft.model.Sizeof(g.element)
-	var declarator *syntax.Declarator
-	if g.isNew {
-		t := g.element
-		if g.isArray {
-			t = types.ArrayOf(t, int64(g.last-g.first)/size)
-		}
-		decl := c.declare(g.name().(*syntax.Ident).Name, t)
-		decls, declarator = []syntax.Decl{decl}, decl.Declarators[0]
-	} else if declarators := c.facts(g.symbol).declarators; g.symbol.Init == nil && len(declarators) == 1 {
-		declarator = twin(c.draft, declarators[0])
-	}
-	if length := uint64(len(g.cells)); c.fidelity < AsCaptured && length > longArray && g.isArray && g.element.IsArithmetic() {
-		first, last := (g.cells[0].address-g.first)/uint64(size), (g.cells[length-1].address-g.first)/uint64(size)
-		if slices.ContainsFunc(g.cells, func(part cell) bool { return part.value != 0 }) && last-first < 2*length {
-			return decls, []syntax.Stmt{c.loop(number(first), number(last), func(i func() syntax.Expr) syntax.Stmt {
-				madeUp := &syntax.Binary{Op: syntax.Rem, X: &syntax.Binary{Op: syntax.Mul, X: i(), Y: number(37)}, Y: number(251)}
-				return &syntax.ExprStmt{X: &syntax.Assign{X: &syntax.Index{X: g.name(), Index: i()}, Y: madeUp}}
-			})}
-		}
-	}
-	if declarator != nil {
-		if declarator.Init = c.denseInitialiser(g); declarator.Init != nil {
-			return decls, nil
-		}
-	}
-	for _, part := range g.cells {
-		if part.value != 0 || declarator == nil {
-			stores = append(stores, &syntax.ExprStmt{X: &syntax.Assign{X: c.lvalue(g, part), Y: c.initial(part)}})
-		}
-	}
-	return decls, stores
-}
-
-// denseInitialiser returns the initialiser of an array of numbers, unless stores would be shorter.
-func (c *carver) denseInitialiser(g *global) syntax.Expr {
-	const longestString = 4095 // that a compiler must take
-	size := c.draft.model.Sizeof(g.element)
-	if !g.isArray || !g.element.IsArithmetic() || !isScalar(c.draft.model, g.element) || len(g.cells) == 0 {
-		return nil
-	}
-	length := int64(g.cells[len(g.cells)-1].address-g.first)/size + 1
-	isText := size == 1 && g.element.Kind != types.Bool && length <= longestString
-	if !isText && length > 4*int64(len(g.cells)) {
-		return nil
-	}
-	list, text := &syntax.InitList{}, &strings.Builder{}
-	for i := range length {
-		value, _ := c.value(g.object, g.first+uint64(i*size), size)
-		list.Items = append(list.Items, &syntax.InitItem{Value: c.initial(cell{value: value, t: g.element})})
-		fmt.Fprintf(text, `\%o`, value)
-	}
-	if isText {
-		return &syntax.StringLit{Pieces: []string{`"` + text.String() + `"`}}
-	}
-	return list
-}
-
 // declare returns the declaration of a new variable, which can be stored to. A record without a tag is given one.
 func (c *carver) declare(spelling string, t *types.Type) *syntax.Declaration {
 	specs, derivs := c.spell(t)
@@ -339,64 +276,6 @@ func (c *carver) byteAddress(g *global, address uint64) syntax.Expr {
 	return plus(c.castToPointer(types.Basic(types.Char), g.address()), address-g.first)
 }
 
-// initial returns the value that the call found in a cell. A pointer to nothing that is known only stays not null.
-func (c *carver) initial(part cell) syntax.Expr {
-	model := c.draft.model
-	if part.t.Kind != types.Pointer {
-		if !part.t.IsFloating() {
-			part.value = model.Wrap(part.t.Plain(), part.value)
-		}
-		if literal := c.literal(part.t.Plain(), softfloat.Bits{Lo: part.value}, false); literal != nil {
-			return literal
-		}
-		return number(0)
-	}
-	g, void := c.globals[c.objectAt(part.value)], types.Basic(types.Void)
-	switch {
-	case part.value == 0 || g == nil && part.t.Elem.Kind == types.Function:
-		return number(0)
-	case g == nil:
-		return c.castToPointer(void, &syntax.StringLit{Pieces: []string{`""`}})
-	case g.element.Kind == types.Function:
-		return g.name()
-	}
-	offset, size := part.value-g.first, uint64(model.Sizeof(g.element))
-	switch {
-	case offset%size != 0:
-		return c.castToPointer(void, c.byteAddress(g, part.value))
-	case !types.CompatibleUnqualified(part.t.Elem, g.element) || !g.isNew && !isVariable(g.symbol):
-		return c.castToPointer(void, plus(g.address(), offset/size))
-	}
-	return plus(g.address(), offset/size)
-}
-
-// printStores prints the numbers that the call stored in a global.
-func (c *carver) printStores(g *global) (prints []syntax.Stmt) {
-	stored := slices.DeleteFunc(slices.Clone(g.cells), func(part cell) bool {
-		return !g.written[part.address] || !part.t.IsArithmetic() || !part.hasPath && g.scalars[part.address] == nil
-	})
-	for len(stored) > 0 {
-		first := c.lvalue(g, stored[0])
-		element, isElement := first.(*syntax.Index)
-		run := 1
-		for isElement && run < len(stored) && stored[run].address == stored[0].address+uint64(int64(run)*c.draft.model.Sizeof(stored[0].t)) {
-			if next, ok := c.lvalue(g, stored[run]).(*syntax.Index); !ok || string(syntax.Print(next.X)) != string(syntax.Print(element.X)) {
-				break
-			}
-			run++
-		}
-		if run < shortestRun {
-			prints, stored = append(prints, c.printValue(stored[0].t.Plain(), first)), stored[1:]
-			continue
-		}
-		prints = append(prints, c.loop(element.Index, c.lvalue(g, stored[run-1]).(*syntax.Index).Index, func(i func() syntax.Expr) syntax.Stmt {
-			return c.printValue(stored[0].t.Plain(), &syntax.Index{X: element.X, Index: i()})
-		}))
-		stored = stored[run:]
-	}
-	return prints
-}
-
 // loop returns a loop whose counter goes from first to last.
 func (c *carver) loop(first, last syntax.Expr, body func(counter func() syntax.Expr) syntax.Stmt) syntax.Stmt {
 	if c.counter == "" {
@@ -406,71 +285,5 @@ func (c *carver) loop(first, last syntax.Expr, body func(counter func() syntax.E
 	return &syntax.For{
 		Init: &syntax.ExprStmt{X: &syntax.Assign{X: counter(), Y: first}},
 		Cond: &syntax.Binary{Op: syntax.LessEqual, X: counter(), Y: last}, Post: unary(syntax.PostInc, counter()), Body: body(counter),
-	}
-}
-
-// printAllocated prints the numbers that the call stored in the blocks that it allocated.
-func (c *carver) printAllocated() (prints []syntax.Stmt) {
-	for i, block := range c.allocated {
-		if block.freed {
-			continue
-		}
-		if c.allocations == "" {
-			c.allocations = c.freshName()
-		}
-		g := c.describe(block)
-		if (g.first-block.start)%uint64(c.draft.model.Sizeof(g.element)) != 0 {
-			continue
-		}
-		g.first, g.isArray = block.start, true
-		g.name = func() syntax.Expr {
-			return c.castToPointer(g.element, &syntax.Index{X: name(c.allocations), Index: number(uint64(i))})
-		}
-		prints = append(prints, c.printStores(g)...)
-	}
-	return prints
-}
-
-// printResult makes the call and prints its result, for which it may need a variable.
-func (c *carver) printResult(call syntax.Expr, t *types.Type) ([]syntax.Stmt, []syntax.Decl) {
-	switch {
-	case t.IsArithmetic():
-		return []syntax.Stmt{c.printValue(t.Plain(), call)}, nil
-	case t.Kind == types.Pointer:
-		return []syntax.Stmt{c.printValue(types.Basic(types.Int), unary(syntax.Not, call))}, nil
-	case t.Kind != types.Struct:
-		return []syntax.Stmt{&syntax.ExprStmt{X: call}}, nil
-	}
-	result := c.freshName()
-	body := []syntax.Stmt{&syntax.ExprStmt{X: &syntax.Assign{X: name(result), Y: call}}}
-	for _, field := range t.Record.Fields {
-		if field.Name != "" && field.Type.IsArithmetic() {
-			body = append(body, c.printValue(field.Type.Plain(), &syntax.Member{X: name(result), Name: field.Name}))
-		}
-	}
-	return body, []syntax.Decl{c.declare(result, t)}
-}
-
-// replaceHeapCalls frees nothing, since globals stand for old blocks, and notes each new block so that main can print it.
-func (c *carver) replaceHeapCalls() {
-	count := c.freshName()
-	for _, n := range c.nodes {
-		switch libraryFunction(n.Node) {
-		case "free":
-			c.replace(n.Node.(*syntax.Call), func(x syntax.Expr) syntax.Expr {
-				return cast(types.Basic(types.Void), x.(*syntax.Call).Args[0])
-			})
-		case "malloc", "calloc", "realloc":
-			if c.allocations != "" {
-				c.replace(n.Node.(*syntax.Call), func(x syntax.Expr) syntax.Expr {
-					return &syntax.Assign{X: &syntax.Index{X: name(c.allocations), Index: unary(syntax.PostInc, name(count))}, Y: x}
-				})
-			}
-		}
-	}
-	if c.allocations != "" {
-		blocks := types.ArrayOf(types.PointerTo(types.Basic(types.Void)), int64(len(c.allocated)))
-		c.insertBefore(c.file.Decls[0], syntax.NewDeclaration(c.allocations, blocks, nil))
-		c.insertBefore(c.file.Decls[0], syntax.NewDeclaration(count, types.Basic(types.Int), nil))
 	}
 }

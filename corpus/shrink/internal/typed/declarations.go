@@ -15,54 +15,46 @@ func (e *Editor) listDeclaration(s *syntax.Declaration) {
 
 func (e *Editor) listDeclarator(declarator *syntax.Declarator) {
 	if declarator.Width != nil {
-		e.offer(
-			change{
-				kind:   "drop width",
-				at:     declarator.Width,
-				gain:   2,
-				odds:   0.6,
-				action: func(d *draft) { twin(d, declarator).Width = nil },
-			},
-		)
+		e.offer(change{
+			kind:   "drop width",
+			at:     declarator.Width,
+			gain:   2,
+			odds:   0.6,
+			action: func(d *draft) { twin(d, declarator).Width = nil },
+		})
 	}
 	if declarator.AsmLabel != nil {
-		e.offer(
-			change{
-				kind:   "drop label",
-				at:     declarator.AsmLabel,
-				gain:   3,
-				odds:   0.9,
-				action: func(d *draft) { twin(d, declarator).AsmLabel = nil },
-			},
-		)
+		e.offer(change{
+			kind:   "drop label",
+			at:     declarator.AsmLabel,
+			gain:   3,
+			odds:   0.9,
+			action: func(d *draft) { twin(d, declarator).AsmLabel = nil },
+		})
 	}
 	if declarator.Init != nil {
-		e.offer(
-			change{
-				kind: "drop initialiser",
-				at:   declarator.Init,
-				gain: e.weight(declarator.Init) + 1,
-				odds: 0.5,
-				action: func(d *draft) {
-					twin(d, declarator).Init = nil
-				},
+		e.offer(change{
+			kind: "drop initialiser",
+			at:   declarator.Init,
+			gain: e.weight(declarator.Init) + 1,
+			odds: 0.5,
+			action: func(d *draft) {
+				twin(d, declarator).Init = nil
 			},
-		)
+		})
 	}
 	if _, isParam := e.parent(declarator).(*syntax.Param); isParam && declarator.Name != "" &&
 		!e.isDefinitionParam(declarator) {
-		e.offer(
-			change{
-				kind:   "drop name",
-				at:     declarator,
-				claims: only(e.Program, declarator),
-				gain:   0.7,
-				odds:   0.999,
-				action: func(d *draft) {
-					twin(d, declarator).Name = ""
-				},
+		e.offer(change{
+			kind:   "drop name",
+			at:     declarator,
+			claims: only(e.Program, declarator),
+			gain:   0.7,
+			odds:   0.999,
+			action: func(d *draft) {
+				twin(d, declarator).Name = ""
 			},
-		)
+		})
 		return
 	}
 	if declarator.Field != nil {
@@ -159,21 +151,19 @@ func (e *Editor) listSpecifiers(specs *syntax.Specifiers) {
 	all := e.siblings(specs)
 	offer := func(kind string, variant uint64, gain, odds float64, edit func(*syntax.Specifiers)) {
 		all := all
-		e.offer(
-			change{
-				kind:    kind,
-				at:      e.parent(specs),
-				variant: variant,
-				claims:  only(e.Program, all...),
-				gain:    gain,
-				odds:    odds,
-				action: func(d *draft) {
-					for _, specs := range all {
-						edit(twin(d, specs))
-					}
-				},
+		e.offer(change{
+			kind:    kind,
+			at:      e.parent(specs),
+			variant: variant,
+			claims:  only(e.Program, all...),
+			gain:    gain,
+			odds:    odds,
+			action: func(d *draft) {
+				for _, specs := range all {
+					edit(twin(d, specs))
+				}
 			},
-		)
+		})
 	}
 	if specs.Storage > syntax.Typedef || specs.Inline || specs.Noreturn || specs.ThreadLocal || specs.Constexpr {
 		offer("drop storage", 0, 1, 0.95, func(s *syntax.Specifiers) {
@@ -198,13 +188,7 @@ func (e *Editor) listSpecifiers(specs *syntax.Specifiers) {
 		}
 	}
 	for rank, kind := range e.simplerKinds(specs.Type) {
-		offer(
-			"retype",
-			uint64(kind),
-			0.7,
-			0.4/float64(rank+1),
-			func(s *syntax.Specifiers) { s.Type = &syntax.BasicType{Kind: kind} },
-		)
+		offer("retype", uint64(kind), 0.7, 0.4/float64(rank+1), func(s *syntax.Specifiers) { s.Type = &syntax.BasicType{Kind: kind} })
 	}
 }
 
@@ -313,26 +297,22 @@ func (d *draft) appendDerivations(holder syntax.Node, derivations []syntax.Deriv
 
 func (e *Editor) listEnum(enum *syntax.EnumType) {
 	if enum.Base != nil {
-		e.offer(
-			change{kind: "drop base", at: enum.Base, gain: 2, odds: 0.6, action: func(d *draft) { twin(d, enum).Base = nil }},
-		)
+		e.offer(change{kind: "drop base", at: enum.Base, gain: 2, odds: 0.6, action: func(d *draft) { twin(d, enum).Base = nil }})
 	}
 	for _, enumerator := range enum.Enumerators {
 		if enumerator.Symbol != nil && len(e.facts(enumerator.Symbol).uses) == 0 && len(enum.Enumerators) > 1 {
 			e.offerRemoval(enumerator, 0.99)
 		}
 		if enumerator.Value != nil {
-			e.offer(
-				change{
-					kind: "drop value",
-					at:   enumerator.Value,
-					gain: e.weight(enumerator.Value),
-					odds: 0.4,
-					action: func(d *draft) {
-						twin(d, enumerator).Value = nil
-					},
+			e.offer(change{
+				kind: "drop value",
+				at:   enumerator.Value,
+				gain: e.weight(enumerator.Value),
+				odds: 0.4,
+				action: func(d *draft) {
+					twin(d, enumerator).Value = nil
 				},
-			)
+			})
 		}
 	}
 	if len(enum.Enumerators) > 0 && enum.Tag != "" {
@@ -352,34 +332,30 @@ func (e *Editor) listTag(definition syntax.TypeSpec, same func(syntax.Node) bool
 	holder, alone := e.parent(e.parent(definition)).(*syntax.Declaration)
 	switch {
 	case len(uses) == 0:
-		e.offer(
-			change{kind: "drop tag", at: definition, claims: only(e.Program, definition), odds: 0.95, action: func(d *draft) {
-				switch edited := twin(d, definition).(type) {
-				case *syntax.RecordType:
-					edited.Tag = ""
-				case *syntax.EnumType:
-					edited.Tag = ""
-				}
-			}},
-		)
+		e.offer(change{kind: "drop tag", at: definition, claims: only(e.Program, definition), odds: 0.95, action: func(d *draft) {
+			switch edited := twin(d, definition).(type) {
+			case *syntax.RecordType:
+				edited.Tag = ""
+			case *syntax.EnumType:
+				edited.Tag = ""
+			}
+		}})
 	case alone && len(holder.Declarators) == 0:
 		first := e.parent(uses[0].Node).(*syntax.Specifiers)
 		isInside := slices.ContainsFunc(e.subtree(definition), func(n node) bool { return n.Node == first })
 		if _, isDeclaration := e.parent(first).(*syntax.Declaration); !isDeclaration || isInside {
 			return
 		}
-		e.offer(
-			change{
-				kind:   "move type",
-				at:     holder,
-				claims: append(e.all(holder), e.all(first)...),
-				gain:   2,
-				odds:   0.8,
-				action: func(d *draft) {
-					twin(d, first).Type = twin(d, definition)
-					d.remove(holder)
-				},
+		e.offer(change{
+			kind:   "move type",
+			at:     holder,
+			claims: append(e.all(holder), e.all(first)...),
+			gain:   2,
+			odds:   0.8,
+			action: func(d *draft) {
+				twin(d, first).Type = twin(d, definition)
+				d.remove(holder)
 			},
-		)
+		})
 	}
 }

@@ -153,9 +153,7 @@ func (e *excerpter) blockCall(call *syntax.Call) syntax.Stmt {
 		if callee.Name == "memset" && argument == call.Args[1] {
 			return e.value(argument)
 		}
-		return name(
-			e.place(placeKey{spelling: fmt.Sprint("&", e.index[argument])}, types.PointerTo(types.Basic(types.Char))).name,
-		)
+		return name(e.place(placeKey{spelling: fmt.Sprint("&", e.index[argument])}, types.PointerTo(types.Basic(types.Char))).name)
 	}
 	length := &syntax.Binary{Op: syntax.Rem, X: e.value(call.Args[2]), Y: number(arrayLength - arrayStart - 1)}
 	return &syntax.ExprStmt{X: callOf(callee.Name, bytes(call.Args[0]), bytes(call.Args[1]), length)}

@@ -22,11 +22,9 @@ func (e *Editor) listExpression(x syntax.Expr) bool {
 	if e.options.RunTime && e.neverRan(x) && (e.isConditional(x) || isReturned) && !x.Info().IsConstant() &&
 		isArithmetic(x) {
 		zero := e.literal(e.plainType(x), softfloat.Bits{}, true)
-		e.offer(
-			change{kind: "drop operand", at: x, gain: e.weight(x) - 1, chance: e.ifHarmless(true), action: func(d *draft) {
-				d.put(x, syntax.Clone(zero))
-			}},
-		)
+		e.offer(change{kind: "drop operand", at: x, gain: e.weight(x) - 1, chance: e.ifHarmless(true), action: func(d *draft) {
+			d.put(x, syntax.Clone(zero))
+		}})
 		return true
 	}
 	if e.weight(x) < detail*e.size() {
@@ -45,15 +43,13 @@ func (e *Editor) listExpression(x syntax.Expr) bool {
 			}})
 		}
 		if x.Op != syntax.NoOp {
-			e.offer(
-				change{
-					kind:   "plain assignment",
-					at:     x,
-					claims: only(e.Program, x),
-					odds:   0.4,
-					action: func(d *draft) { twin(d, x).Op = syntax.NoOp },
-				},
-			)
+			e.offer(change{
+				kind:   "plain assignment",
+				at:     x,
+				claims: only(e.Program, x),
+				odds:   0.4,
+				action: func(d *draft) { twin(d, x).Op = syntax.NoOp },
+			})
 		}
 	case *syntax.StringLit:
 		if _, isArgument := e.parent(x).(*syntax.Call); !isArgument || !slices.Contains([]byte(x.Data), '%') {
@@ -82,18 +78,16 @@ func (e *Editor) offerInstead(kind string, x syntax.Expr, odds float64, replacem
 	if replacement == nil {
 		return
 	}
-	e.offer(
-		change{
-			kind:    kind,
-			at:      x,
-			variant: hashOf(string(syntax.Print(replacement))),
-			gain:    e.weight(x) - 1,
-			odds:    odds,
-			action: func(d *draft) {
-				d.put(x, syntax.Clone(replacement))
-			},
+	e.offer(change{
+		kind:    kind,
+		at:      x,
+		variant: hashOf(string(syntax.Print(replacement))),
+		gain:    e.weight(x) - 1,
+		odds:    odds,
+		action: func(d *draft) {
+			d.put(x, syntax.Clone(replacement))
 		},
-	)
+	})
 }
 
 // listOperands offers each operand of x in its place, and in a small program those of its operands too.
@@ -183,18 +177,16 @@ func (e *Editor) listValues(x syntax.Expr) {
 			e.offerInstead("constant", x, 0.2, short)
 		}
 		if _, isName := x.(*syntax.Ident); !isName && e.weight(x) > globalCost && e.at(x).function != nil {
-			e.offer(
-				change{
-					kind:    "opaque",
-					at:      x,
-					variant: value.Lo ^ value.Hi<<32,
-					gain:    e.weight(x) - globalCost,
-					odds:    odds,
-					action: func(d *draft) {
-						d.put(x, name(d.addGlobal(x, t, syntax.Clone(short))))
-					},
+			e.offer(change{
+				kind:    "opaque",
+				at:      x,
+				variant: value.Lo ^ value.Hi<<32,
+				gain:    e.weight(x) - globalCost,
+				odds:    odds,
+				action: func(d *draft) {
+					d.put(x, name(d.addGlobal(x, t, syntax.Clone(short))))
 				},
-			)
+			})
 		}
 	}
 	if len(values) == 0 {

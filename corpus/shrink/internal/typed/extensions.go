@@ -31,18 +31,16 @@ func (e *Editor) listDirectGotos(s *syntax.ComputedGoto) {
 			continue
 		}
 		odds := 0.8 / float64(len(*s.Targets))
-		e.offer(
-			change{
-				kind:    "direct goto",
-				variant: hashOf(target.Name),
-				at:      s,
-				gain:    e.weight(s),
-				odds:    odds,
-				action: func(d *draft) {
-					d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return &syntax.Goto{Label: target.Name} })
-				},
+		e.offer(change{
+			kind:    "direct goto",
+			variant: hashOf(target.Name),
+			at:      s,
+			gain:    e.weight(s),
+			odds:    odds,
+			action: func(d *draft) {
+				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return &syntax.Goto{Label: target.Name} })
 			},
-		)
+		})
 	}
 }
 

@@ -26,22 +26,20 @@ func (e *Editor) listBodies() {
 			continue
 		}
 		gain := e.size() / float64(2*len(functions))
-		e.offer(
-			change{
-				kind:   "export",
-				at:     function,
-				claims: only(e.Program, &function.Specs),
-				gain:   gain,
-				chance: 0.9,
-				action: func(d *draft) {
-					for _, declarator := range e.facts(symbol).declarators {
-						specs := twin(d, e.specifiersOf(declarator))
-						*specs = syntax.Specifiers{Qual: specs.Qual, Type: specs.Type}
-						twin(d, declarator).Attributes = nil
-					}
-				},
+		e.offer(change{
+			kind:   "export",
+			at:     function,
+			claims: only(e.Program, &function.Specs),
+			gain:   gain,
+			chance: 0.9,
+			action: func(d *draft) {
+				for _, declarator := range e.facts(symbol).declarators {
+					specs := twin(d, e.specifiersOf(declarator))
+					*specs = syntax.Specifiers{Qual: specs.Qual, Type: specs.Type}
+					twin(d, declarator).Attributes = nil
+				}
 			},
-		)
+		})
 	}
 }
 
@@ -56,44 +54,38 @@ func (e *Editor) listFunction(function *syntax.FuncDef) {
 	})
 	if function == e.main {
 		if len(unused) > 0 && len(unused) == len(signature.Params) {
-			e.offer(
-				change{
-					kind:   "drop parameters",
-					at:     signature,
-					gain:   e.weight(signature),
-					odds:   0.99,
-					action: func(d *draft) { twin(d, signature).Params = nil },
-				},
-			)
+			e.offer(change{
+				kind:   "drop parameters",
+				at:     signature,
+				gain:   e.weight(signature),
+				odds:   0.99,
+				action: func(d *draft) { twin(d, signature).Params = nil },
+			})
 		}
 		return
 	}
 	for _, param := range unused {
 		claims, gain := e.paramClaims(param)
-		e.offer(
-			change{
-				kind:   "drop parameter",
-				at:     param,
-				claims: claims,
-				gain:   gain,
-				odds:   0.98,
-				action: func(d *draft) { d.dropParam(param) },
-			},
-		)
+		e.offer(change{
+			kind:   "drop parameter",
+			at:     param,
+			claims: claims,
+			gain:   gain,
+			odds:   0.98,
+			action: func(d *draft) { d.dropParam(param) },
+		})
 	}
 	if signature.Variadic {
-		e.offer(
-			change{
-				kind:   "drop ellipsis",
-				at:     signature,
-				claims: only(e.Program, signature),
-				gain:   1,
-				odds:   0.3,
-				action: func(d *draft) {
-					d.dropEllipsis(e.familyOf(symbol), len(signature.Params))
-				},
+		e.offer(change{
+			kind:   "drop ellipsis",
+			at:     signature,
+			claims: only(e.Program, signature),
+			gain:   1,
+			odds:   0.3,
+			action: func(d *draft) {
+				d.dropEllipsis(e.familyOf(symbol), len(signature.Params))
 			},
-		)
+		})
 	}
 	if symbol.Type.Elem.Kind != types.Void &&
 		!slices.ContainsFunc(e.familyOf(symbol).calls, func(call *syntax.Call) bool { return !e.isDiscarded(call) }) {
@@ -106,23 +98,21 @@ func (e *Editor) offerPrototype(function *syntax.FuncDef) {
 	if slices.ContainsFunc(function.Params, func(param *syntax.Symbol) bool { return !syntax.CanSpell(param.Type) }) {
 		return
 	}
-	e.offer(
-		change{
-			kind:   "prototype",
-			at:     function,
-			claims: e.all(function, function.Body),
-			gain:   2,
-			odds:   0.8,
-			action: func(d *draft) {
-				edited := twin(d, function)
-				signature := signatureOf(edited.Declarator)
-				edited.OldParams, signature.OldStyle = nil, false
-				for i, param := range function.Params {
-					signature.Params[i].Specs, signature.Params[i].Declarator.Derivs = syntax.Spell(param.Type)
-				}
-			},
+	e.offer(change{
+		kind:   "prototype",
+		at:     function,
+		claims: e.all(function, function.Body),
+		gain:   2,
+		odds:   0.8,
+		action: func(d *draft) {
+			edited := twin(d, function)
+			signature := signatureOf(edited.Declarator)
+			edited.OldParams, signature.OldStyle = nil, false
+			for i, param := range function.Params {
+				signature.Params[i].Specs, signature.Params[i].Declarator.Derivs = syntax.Spell(param.Type)
+			}
 		},
-	)
+	})
 }
 
 func (p *Program) returnsIn(function *syntax.FuncDef) []*syntax.Return {
@@ -187,18 +177,16 @@ func (e *Editor) listDirectCalls(call *syntax.Call) {
 			!types.Compatible(function.Type, call.Func.Info().Type.Decay().Elem) {
 			continue
 		}
-		e.offer(
-			change{
-				kind:    "direct call",
-				variant: hashOf(function.Name),
-				at:      call.Func,
-				gain:    e.weight(call.Func),
-				odds:    0.5,
-				action: func(d *draft) {
-					d.put(call.Func, d.refer(function))
-				},
+		e.offer(change{
+			kind:    "direct call",
+			variant: hashOf(function.Name),
+			at:      call.Func,
+			gain:    e.weight(call.Func),
+			odds:    0.5,
+			action: func(d *draft) {
+				d.put(call.Func, d.refer(function))
 			},
-		)
+		})
 	}
 }
 
@@ -217,16 +205,14 @@ func (e *Editor) listInlineCall(call *syntax.Call, callee *syntax.FuncDef) {
 		s = loop
 	}
 	claims := append(e.all(callee), only[syntax.Node](e.Program, s, call, call.Func)...)
-	e.offer(
-		change{
-			kind:   "inline call",
-			at:     call,
-			claims: claims,
-			gain:   6,
-			odds:   0.7,
-			action: func(d *draft) { d.inline(s, call, callee) },
-		},
-	)
+	e.offer(change{
+		kind:   "inline call",
+		at:     call,
+		claims: claims,
+		gain:   6,
+		odds:   0.7,
+		action: func(d *draft) { d.inline(s, call, callee) },
+	})
 }
 
 // offerSubstitution offers to put a function's only expression, with the arguments in it, in a call's place.
@@ -302,9 +288,7 @@ func (d *draft) inline(s syntax.Stmt, call *syntax.Call, callee *syntax.FuncDef)
 func (d *draft) renameLocals(function *syntax.FuncDef) {
 	suffix := d.freshName()
 	rename := func(n syntax.Node, spelling *string) {
-		if id := int(
-			d.entities.at[n.Pos()],
-		) - 1; id >= 0 && id < len(d.symbols) && d.unit.File.Symbols[id].Local &&
+		if id := int(d.entities.at[n.Pos()]) - 1; id >= 0 && id < len(d.symbols) && d.unit.File.Symbols[id].Local &&
 			d.unit.File.Symbols[id].Kind == syntax.ObjectSymbol {
 			*spelling += suffix
 		}

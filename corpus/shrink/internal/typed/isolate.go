@@ -151,10 +151,7 @@ func (d *draft) replaceMain(body syntax.Stmt) {
 	main := twin(d, d.main)
 	main.Body = &syntax.Block{Items: []syntax.Stmt{body, &syntax.Return{X: number(0)}}}
 	signatureOf(main.Declarator).Params = nil
-	d.clone.Decls = append(
-		slices.DeleteFunc(d.clone.Decls, func(decl syntax.Decl) bool { return decl == syntax.Decl(main) }),
-		main,
-	)
+	d.clone.Decls = append(slices.DeleteFunc(d.clone.Decls, func(decl syntax.Decl) bool { return decl == syntax.Decl(main) }), main)
 }
 
 // listIsolation offers to keep nothing but x and what it needs.

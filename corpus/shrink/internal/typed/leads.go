@@ -79,10 +79,7 @@ func (p *Program) sources(x syntax.Expr, then snapshot) []*syntax.Assign {
 			stores = append(stores, store)
 		}
 	}
-	slices.SortFunc(
-		stores,
-		func(a, b *syntax.Assign) int { return cmp.Compare(then[p.index[b]].time, then[p.index[a]].time) },
-	)
+	slices.SortFunc(stores, func(a, b *syntax.Assign) int { return cmp.Compare(then[p.index[b]].time, then[p.index[a]].time) })
 	return stores[:min(len(stores), sourceCount)]
 }
 

@@ -56,10 +56,7 @@ func exceedsPrintf(model *types.Model, t *types.Type) bool {
 // PrintfType returns the type of the library's printf.
 func PrintfType() *types.Type {
 	format := types.PointerTo(types.Basic(types.Char).Qualified(types.Const))
-	return types.FunctionOf(
-		types.Basic(types.Int),
-		&types.Signature{Params: []*types.Type{format}, Variadic: true, Prototype: true},
-	)
+	return types.FunctionOf(types.Basic(types.Int), &types.Signature{Params: []*types.Type{format}, Variadic: true, Prototype: true})
 }
 
 // declarePrintf puts one plain declaration of printf at the top.
@@ -126,10 +123,7 @@ func (e *Editor) listPrint(s *syntax.ExprStmt) {
 				if !isPrint(s) {
 					d.dropPrints()
 				}
-				d.replaceStatement(
-					s,
-					func(syntax.Stmt) syntax.Stmt { return d.printValue(e.plainType(argument), d.expr(argument)) },
-				)
+				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.printValue(e.plainType(argument), d.expr(argument)) })
 			}
 			e.offer(c)
 		}

@@ -190,9 +190,6 @@ func (p *Program) latest(then snapshot, count int, wanted func(syntax.Node) bool
 			}
 		}
 	}
-	slices.SortFunc(
-		statements,
-		func(a, b syntax.Node) int { return cmp.Compare(then[p.index[b]].time, then[p.index[a]].time) },
-	)
+	slices.SortFunc(statements, func(a, b syntax.Node) int { return cmp.Compare(then[p.index[b]].time, then[p.index[a]].time) })
 	return statements[:min(len(statements), count)]
 }

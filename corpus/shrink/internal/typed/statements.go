@@ -25,16 +25,14 @@ func (e *Editor) listStatement(s syntax.Stmt) bool {
 	e.listLongLoop(s)
 	switch s := s.(type) {
 	case *syntax.Block:
-		e.offer(
-			change{
-				kind:   "merge block",
-				at:     s,
-				claims: only(e.Program, s),
-				gain:   1,
-				odds:   0.9,
-				action: func(d *draft) { twin(d, s).At = 0 },
-			},
-		)
+		e.offer(change{
+			kind:   "merge block",
+			at:     s,
+			claims: only(e.Program, s),
+			gain:   1,
+			odds:   0.9,
+			action: func(d *draft) { twin(d, s).At = 0 },
+		})
 	case *syntax.If:
 		e.listIf(s)
 	case *syntax.Switch:
@@ -171,20 +169,18 @@ func (e *Editor) listIf(s *syntax.If) {
 		e.offerUnwrap("keep else", s, odds(s.Else), s.Cond, s.Else)
 	}
 	if s.Else != nil && isEmpty(s.Then) {
-		e.offer(
-			change{
-				kind:   "negate",
-				at:     s,
-				claims: only[syntax.Node](e.Program, s, s.Cond, s.Then),
-				gain:   1,
-				odds:   0.9,
-				action: func(d *draft) {
-					d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
-						return &syntax.If{Anchor: s.Anchor, Cond: opposite(d.expr(s.Cond)), Then: sequence(d.stmt(s.Else))}
-					})
-				},
+		e.offer(change{
+			kind:   "negate",
+			at:     s,
+			claims: only[syntax.Node](e.Program, s, s.Cond, s.Then),
+			gain:   1,
+			odds:   0.9,
+			action: func(d *draft) {
+				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
+					return &syntax.If{Anchor: s.Anchor, Cond: opposite(d.expr(s.Cond)), Then: sequence(d.stmt(s.Else))}
+				})
 			},
-		)
+		})
 	}
 }
 
@@ -205,18 +201,16 @@ func (e *Editor) listFor(s *syntax.For) {
 	claims, gain := e.all(s, s.Body), e.weight(s)-e.weight(s.Body)
 	if s.Init != nil {
 		claims, gain = e.all(s, s.Init, s.Body), gain-e.weight(s.Init)
-		e.offer(
-			change{
-				kind:   "keep start",
-				at:     s,
-				claims: e.all(s, s.Init),
-				gain:   e.weight(s) - e.weight(s.Init),
-				odds:   0.5,
-				action: func(d *draft) {
-					d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.stmt(s.Init) })
-				},
+		e.offer(change{
+			kind:   "keep start",
+			at:     s,
+			claims: e.all(s, s.Init),
+			gain:   e.weight(s) - e.weight(s.Init),
+			odds:   0.5,
+			action: func(d *draft) {
+				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.stmt(s.Init) })
 			},
-		)
+		})
 	}
 	once := func(d *draft) {
 		d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt {
@@ -245,20 +239,18 @@ func (e *Editor) listFor(s *syntax.For) {
 		for variant, value := range []syntax.Expr{
 			e.literal(counter.Type, last, false), e.literal(counter.Type, middle, false), e.literal(counter.Type, second, false),
 		} {
-			e.offer(
-				change{
-					kind:    "one iteration",
-					variant: uint64(variant),
-					at:      s,
-					claims:  e.all(s, s.Body),
-					gain:    gain,
-					odds:    0.3,
-					action: func(d *draft) {
-						d.put(start, syntax.Clone(value))
-						once(d)
-					},
+			e.offer(change{
+				kind:    "one iteration",
+				variant: uint64(variant),
+				at:      s,
+				claims:  e.all(s, s.Body),
+				gain:    gain,
+				odds:    0.3,
+				action: func(d *draft) {
+					d.put(start, syntax.Clone(value))
+					once(d)
 				},
-			)
+			})
 		}
 		break
 	}
@@ -276,11 +268,9 @@ func (e *Editor) listShorterLoops(condition syntax.Expr, loop syntax.Stmt) {
 	for _, divisor := range []uint64{2, 8} {
 		if bound >= divisor && bound < 1<<31 && e.weight(loop) > e.size()/4 {
 			gain := e.weight(loop) * float64(divisor+4) / 40
-			e.offer(
-				change{kind: "shorter loop", variant: bound / divisor, at: test.Y, gain: gain, chance: 0.5, action: func(d *draft) {
-					d.put(test.Y, number(bound/divisor))
-				}},
-			)
+			e.offer(change{kind: "shorter loop", variant: bound / divisor, at: test.Y, gain: gain, chance: 0.5, action: func(d *draft) {
+				d.put(test.Y, number(bound/divisor))
+			}})
 		}
 	}
 }
@@ -318,18 +308,16 @@ func (e *Editor) listLongLoop(s syntax.Stmt) {
 			continue
 		}
 		for _, lower := range []uint64{1, 1 + limit.Info().Value.Lo/1000, limit.Info().Value.Lo / 16} {
-			e.offer(
-				change{
-					kind:    "shorten long loop",
-					variant: lower,
-					at:      limit,
-					gain:    e.size() / 2,
-					chance:  0.4,
-					action: func(d *draft) {
-						d.put(limit, number(lower))
-					},
+			e.offer(change{
+				kind:    "shorten long loop",
+				variant: lower,
+				at:      limit,
+				gain:    e.size() / 2,
+				chance:  0.4,
+				action: func(d *draft) {
+					d.put(limit, number(lower))
 				},
-			)
+			})
 		}
 	}
 }

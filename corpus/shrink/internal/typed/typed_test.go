@@ -206,10 +206,7 @@ func TestLeadsReachBeyondTheWrongValue(t *testing.T) {
 		leads := divergence(t, trace, test.right, test.wrong).Leads(t.Context())
 		var got []string
 		for i := range leads.Edits() {
-			got = append(
-				got,
-				strings.ReplaceAll(oneLine(leads.Apply([]int{i}).Source), fmt.Sprint("v_", leads.text.nextID+1), "v"),
-			)
+			got = append(got, strings.ReplaceAll(oneLine(leads.Apply([]int{i}).Source), fmt.Sprint("v_", leads.text.nextID+1), "v"))
 		}
 		if !slices.Contains(got, printf+test.want) {
 			t.Errorf("want %s\ngot  %s", printf+test.want, strings.Join(got, "\n     "))

@@ -225,12 +225,7 @@ func (d *draft) dropUnused(cascade Cascade) {
 
 func sweepDeclaration(s *syntax.Declaration, needed func(syntax.Node) bool) syntax.Stmt {
 	forward := len(s.Declarators) == 0
-	if s.Declarators = slices.DeleteFunc(
-		s.Declarators,
-		func(d *syntax.Declarator) bool { return !needed(d) },
-	); len(
-		s.Declarators,
-	) > 0 {
+	if s.Declarators = slices.DeleteFunc(s.Declarators, func(d *syntax.Declarator) bool { return !needed(d) }); len(s.Declarators) > 0 {
 		return s
 	}
 	keep := false

@@ -56,11 +56,9 @@ func (e *Editor) offerEffectsOnly(declarator *syntax.Declarator) {
 	}
 	e.offerRemoval(s, 0.9)
 	if _, isList := declarator.Init.(*syntax.InitList); !isList {
-		e.offer(
-			change{kind: "keep effects", at: s, claims: e.all(s, declarator.Init), gain: 3, odds: 0.95, action: func(d *draft) {
-				d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.effectsOf(declarator.Init) })
-			}},
-		)
+		e.offer(change{kind: "keep effects", at: s, claims: e.all(s, declarator.Init), gain: 3, odds: 0.95, action: func(d *draft) {
+			d.replaceStatement(s, func(syntax.Stmt) syntax.Stmt { return d.effectsOf(declarator.Init) })
+		}})
 	}
 }
 
@@ -104,25 +102,23 @@ func (e *Editor) listInlining(v variable) {
 	}
 	claims := append(only(e.Program, v.uses...), only(e.Program, v.declarator)...)
 	offer := func(variant uint64, odds float64, convert func(syntax.Expr) syntax.Expr) {
-		e.offer(
-			change{
-				kind:    "inline variable",
-				variant: variant,
-				at:      v.declarator,
-				claims:  claims,
-				gain:    gain - 2*float64(variant),
-				odds:    odds,
-				action: func(d *draft) {
-					for _, use := range v.reads {
-						d.replace(use, func(syntax.Expr) syntax.Expr { return convert(syntax.Clone(d.expr(value))) })
-					}
-					for _, store := range v.stores {
-						d.dropStore(store)
-					}
-					d.dropVariable(v.declarator)
-				},
+		e.offer(change{
+			kind:    "inline variable",
+			variant: variant,
+			at:      v.declarator,
+			claims:  claims,
+			gain:    gain - 2*float64(variant),
+			odds:    odds,
+			action: func(d *draft) {
+				for _, use := range v.reads {
+					d.replace(use, func(syntax.Expr) syntax.Expr { return convert(syntax.Clone(d.expr(value))) })
+				}
+				for _, store := range v.stores {
+					d.dropStore(store)
+				}
+				d.dropVariable(v.declarator)
 			},
-		)
+		})
 	}
 	odds := 0.85
 	if value.Info().IsConstant() && !v.declarator.Symbol.Local || v.declarator.Type.Qual&types.Volatile != 0 {
@@ -145,26 +141,24 @@ func (e *Editor) listAsGlobal(v variable) {
 		claims, gain = append(claims, extra...), gain+weight-3
 	}
 	offer := func(variant uint64, claims []plan.Span, gain, odds float64, initial syntax.Expr, stores []*syntax.Assign) {
-		e.offer(
-			change{
-				kind:    "global",
-				variant: variant,
-				at:      v.declarator,
-				claims:  claims,
-				gain:    gain,
-				odds:    odds,
-				action: func(d *draft) {
-					variable := d.addGlobal(v.uses[0], t, syntax.Clone(initial))
-					for _, use := range v.uses {
-						d.put(use, name(variable))
-					}
-					for _, store := range stores {
-						d.dropStore(store)
-					}
-					d.dropVariable(v.declarator)
-				},
+		e.offer(change{
+			kind:    "global",
+			variant: variant,
+			at:      v.declarator,
+			claims:  claims,
+			gain:    gain,
+			odds:    odds,
+			action: func(d *draft) {
+				variable := d.addGlobal(v.uses[0], t, syntax.Clone(initial))
+				for _, use := range v.uses {
+					d.put(use, name(variable))
+				}
+				for _, store := range stores {
+					d.dropStore(store)
+				}
+				d.dropVariable(v.declarator)
 			},
-		)
+		})
 	}
 	first := e.firstRead(t, v.uses)
 	plain := e.specifiersOf(v.declarator).Qual == 0 && e.specifiersOf(v.declarator).Storage == syntax.NoStorage
