@@ -90,9 +90,11 @@ var (
 	clangSignal   = pattern(`execute command: (Segmentation fault|Abort|Illegal instruction|Bus error|Floating point exception)`)
 	namesPlace    = pattern(`Assertion .* failed|internal compiler error: in \w|UNREACHABLE executed at`)
 	clangCrash    = pattern(`PLEASE submit a bug report`)
-	pythonCrash   = pattern(`(?ms)^Traceback \(most recent call last\):.*^(\w[^\n]*)$`)
-	gccPass       = pattern(`during (?:GIMPLE|RTL|IPA) pass: (\S+)`)
-	clangPass     = pattern(`(?s).*Running pass ['"]([^'"]+)['"]`)
+	// A release of gcc says this in place of an internal error that follows another error, such as its verifier's.
+	gccBailsOut = pattern(`confused by earlier errors, bailing out`)
+	pythonCrash = pattern(`(?ms)^Traceback \(most recent call last\):.*^(\w[^\n]*)$`)
+	gccPass     = pattern(`during (?:GIMPLE|RTL|IPA) pass: (\S+)`)
+	clangPass   = pattern(`(?s).*Running pass ['"]([^'"]+)['"]`)
 	// Compilers quote the source under a diagnostic, and the source may say anything.
 	quotedSource = pattern(`(?m)^ *\d* \|.*\n|^.*\n[ \t~]*\^[ ~]*$|^.*\b(warning|note|remark): .*\n`)
 	// Small compilers quote the line first, and put the message after a caret below it.
@@ -151,6 +153,8 @@ func failureOf(tool string, result proc.Result) (*Failure, error) {
 		if !namesPlace().MatchString(line) {
 			failure.Signature = join(failure.Signature, topFrames(said))
 		}
+	case gccBailsOut().MatchString(said):
+		failure.Signature = join(rejection(message).Signature, "bails out")
 	case pythonCrash().MatchString(said):
 		failure.Signature = stable(firstGroup(said, pythonCrash))
 	case signal != 0:

@@ -23,6 +23,9 @@ func TestSignatures(t *testing.T) {
 			said(1, "during RTL pass: expand\na.c: In function 'f':\na.c:3:9: internal compiler error: in expand_fix, at optabs.cc:5367\n    3 |   return x;\n"),
 			said(4, "b.c:1:1: warning: x\nduring RTL pass: expand\n/tmp/x/b.c:70:1: internal compiler error: in expand_fix, at gcc/optabs.cc:5401\n"),
 		}},
+		{"gcc verifier", Crashed, []proc.Result{
+			said(1, "a.c:6:6: error: conversion of register to a different size in 'view_convert_expr'\na.c:6: confused by earlier errors, bailing out\n"),
+		}},
 		{"another gcc assertion", Crashed, []proc.Result{
 			said(1, "during RTL pass: expand\na.c:3:9: internal compiler error: in expand_float, at optabs.cc:5367\n"),
 		}},
