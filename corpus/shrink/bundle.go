@@ -64,17 +64,6 @@ func canBundle(p *program) bool {
 	return p.interpreted && p.printed && p.size.tokens <= largestBundled && strings.Contains(p.text, "main(void)")
 }
 
-// withLastReturn returns p's text with the return statement that main may leave out, and another function may not.
-func withLastReturn(p *program) string {
-	for _, symbol := range p.unit.File.Symbols {
-		if symbol.Name == "main" && symbol.Def != nil && p.warnings[implicitReturn] {
-			closingBrace := int(symbol.Def.Body.End) - 1
-			return p.text[:closingBrace] + "return 0; " + p.text[closingBrace:]
-		}
-	}
-	return p.text
-}
-
 // bundleTokens returns how large a bundle of the successors of base should be.
 func bundleTokens(base *program) int {
 	return min(max(8*base.size.tokens, startupTokens), 3*startupTokens)
@@ -94,7 +83,11 @@ func (s *shrinker) tryBundle(ctx context.Context, base *program, proposals []*pr
 		steps, output = steps+p.program.expected.Steps, output+len(p.program.expected.Output)+2*len(bundleSeparator)
 		suffix := "_" + strconv.Itoa(i) + "_"
 		outsideHeaders := func(n *syntax.Declarator) bool { return int(n.At) <= len(p.program.text) }
-		writeRenamed(&text, withLastReturn(p.program), definedNames(p.program.unit.File, outsideHeaders), suffix)
+		// Under another name, main must return.
+		source := endingWith(p.program, "return 0;", func(def *syntax.FuncDef) bool {
+			return def.Declarator.Name == "main" && p.program.warnings[implicitReturn]
+		})
+		writeRenamed(&text, source, definedNames(p.program.unit.File, outsideHeaders), suffix)
 		fmt.Fprintf(&mains, "main%s, ", suffix)
 	}
 	run := runByCall

@@ -28,14 +28,6 @@ const (
 	mostValued = 30_000_000
 )
 
-// guards are flags with which the reference exposes undefined behaviour, the most thorough first.
-var guards = [][]string{
-	{"-ftrivial-auto-var-init=pattern", "-fno-sanitize-recover=all", "-fsanitize=address,undefined"},
-	{"-ftrivial-auto-var-init=pattern", "-fsanitize=address"},
-	{"-ftrivial-auto-var-init=pattern", "-fno-sanitize-recover=all", "-fsanitize=undefined"},
-	{"-ftrivial-auto-var-init=pattern"},
-}
-
 // undefinedKind returns what the interpreter's messages about one kind of undefined behaviour have in common.
 func undefinedKind(message string) string {
 	for _, phrase := range []string{
@@ -103,8 +95,7 @@ func compare(ctx context.Context, judge *oracle.Oracle, program oracle.Program) 
 
 // tryByComparison is try for a program that the interpreter does not judge.
 func (g *goal) tryByComparison(ctx context.Context, p *program, symptom oracle.Symptom) (*oracle.Symptom, error) {
-	limit := timeFor(symptom.Expected)
-	expected, err := byReference(ctx, g.judge, g.file(p), limit)
+	expected, err := byReference(ctx, g.judge, g.file(p), timeFor(symptom.Expected))
 	if expected == nil {
 		return nil, err
 	}
@@ -112,34 +103,17 @@ func (g *goal) tryByComparison(ctx context.Context, p *program, symptom oracle.S
 		p.expected = *expected
 	}
 	shown, err := g.judge.Try(ctx, symptom, g.file(p), *expected)
-	if shown == nil || g.guard == nil || p.interpreted {
+	if shown == nil || g.guard == nil || p.interpreted || p.carved {
 		return shown, err
 	}
-	guarded, err := byReference(ctx, g.judge, g.file(p), 5*limit, g.guard...)
-	if guarded == nil || !sameResult(*guarded, *expected) {
+	guard, err := g.guard()
+	if err != nil {
+		return nil, err
+	}
+	if passes, err := g.passes(ctx, p, guard, *expected); !passes {
 		return nil, err
 	}
 	return shown, nil
-}
-
-// chooseGuard finds the most thorough guard that the current program passes. Every candidate must then pass it too.
-// The interpreter stops at the first undefined operation, and so cannot see what an edit adds after it.
-func (s *shrinker) chooseGuard(ctx context.Context) error {
-	g, p := s.goal, s.current
-	if !g.comparing || g.guard != nil || p.interpreted && p.printed {
-		return nil
-	}
-	for _, guard := range guards {
-		guarded, err := byReference(ctx, g.judge, g.file(p), 5*timeFor(p.symptom.Expected), guard...)
-		if err != nil {
-			return err
-		}
-		if guarded != nil && sameResult(*guarded, p.symptom.Expected) {
-			g.guard = guard
-			break
-		}
-	}
-	return nil
 }
 
 // endComparison hands the shrink over to the interpreter, now that p is defined.

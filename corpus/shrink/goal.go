@@ -24,8 +24,9 @@ type goal struct {
 	seen    bool // the input has just been seen to meet the goal
 	// shrinksCommand says that the flags of the compiler's own command are shrunk too.
 	shrinksCommand bool
-	comparing      bool     // the current program is shrunk by comparison with the reference
-	guard          []string // the reference's flags under which a candidate that is compared must behave the same
+	comparing      bool // the current program is shrunk by comparison with the reference
+	// guard, if set, returns what a candidate that is compared must pass too. Choosing that takes several builds.
+	guard func() (guard, error)
 	// anyWrongCode says that any wrong code in a defined candidate meets the goal. It holds from the start of a comparison
 	// until a defined program prints something wrong: a wrong value that kills a library is only printed once it stands alone.
 	anyWrongCode bool

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/diffcc/diffcc/compiler/testenv"
 	"github.com/diffcc/diffcc/compiler/types"
 	"github.com/diffcc/diffcc/oracle"
 	"github.com/diffcc/diffcc/oracle/toolchain"
@@ -67,6 +68,29 @@ func TestC89GainsNoImplicitInt(t *testing.T) {
 		unit := oracle.Program{Name: "a.c", Text: []byte(text)}.Analyze(model)
 		if got := warningsOf(unit, false)[implicitInt]; got != want {
 			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestTheGuardRefusesNewUndefinedBehaviour(t *testing.T) {
+	testenv.Need(t, "gcc")
+	judge, err := oracle.New(t.Context(), toolchain.Config{Compilers: []string{"gcc -O2"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer judge.Close()
+	g := &goal{judge: judge, input: oracle.Program{Name: "a.c"}}
+	withBody := func(body string) *program {
+		text := "int f(int a) { " + body + " }\nint main(void) { volatile int unread = f(1); return 0; }"
+		return &program{text: text, printed: true, unit: g.input.With([]byte(text)).Analyze(judge.Model())}
+	}
+	guard, err := g.chooseGuard(t.Context(), withBody("return a;"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for body, want := range map[string]bool{"return 0;": true, "if (!a) return 0;": false, "return a << 40;": false} {
+		if got, err := g.passes(t.Context(), withBody(body), guard, oracle.Behaviour{}); got != want || err != nil {
+			t.Errorf("%s: got %v, %v", body, got, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package shrink
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -35,7 +34,8 @@ func (s *shrinker) shrink(ctx context.Context) error {
 			return s.shrink(ctx)
 		}
 		s.options.notice("the symptom does not survive reprinting, so the original text is edited token by token")
-		if err = cmp.Or(s.chooseGuard(ctx), s.editText(ctx)); err == nil && len(s.history) > 1 {
+		s.guardLike(ctx, s.current)
+		if err = s.editText(ctx); err == nil && len(s.history) > 1 {
 			started, err = s.start(ctx)
 		}
 		if err == nil && !started && !s.options.Quick {
@@ -78,9 +78,7 @@ func (s *shrinker) editUnreadable(ctx context.Context) (readable bool, err error
 			return readable, err
 		}
 	}
-	if err := s.chooseGuard(ctx); err != nil {
-		return false, err
-	}
+	s.guardLike(ctx, s.current)
 	if err := s.editText(ctx); err != nil {
 		return false, err
 	}
@@ -152,9 +150,7 @@ func (s *shrinker) prune(ctx context.Context, p *program) (*program, error) {
 
 // editTree makes typed edits, and token edits for what those miss, to a fixed point.
 func (s *shrinker) editTree(ctx context.Context) error {
-	if err := s.chooseGuard(ctx); err != nil {
-		return err
-	}
+	s.guardLike(ctx, s.current)
 	passes := []typed.Options{
 		{Cascade: typed.KeepFunctions, Outline: true},
 		{Cascade: typed.KeepFunctions},

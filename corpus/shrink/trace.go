@@ -112,6 +112,7 @@ func (s *shrinker) followLeads(ctx context.Context, p *program, divergence *type
 	if p.interpreted {
 		return s.improveWithin(ctx, leadTries, p, s.checked(ctx, p, divergence.Leads(ctx)))
 	}
+	s.guardLike(ctx, p)
 	recording := divergence.Recording()
 	output, err := s.outputOf(ctx, s.reference(), recording.Source, time.Minute)
 	if err != nil {

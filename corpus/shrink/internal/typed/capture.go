@@ -19,6 +19,8 @@ const (
 	touchEvent // the site is about to use these bytes; without any, it only computes their address
 	readEvent  // the library is about to read these bytes
 	writeEvent
+	sourceEvent // it is about to copy these bytes, to those of the target events that follow
+	targetEvent
 	leaveEvent
 )
 
@@ -45,7 +47,7 @@ void diffcc_free(void *);
 const captureRuntime = `#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-enum { OBJECT, BLOCK, FREED, ARGUMENT, ENTER, TOUCH, READ, WRITE, LEAVE };
+enum { OBJECT, BLOCK, FREED, ARGUMENT, ENTER, TOUCH, READ, WRITE, SOURCE, TARGET, LEAVE };
 enum { MOST = 200000, SLOTS = 1 << 19 };
 int diffcc_capturing;
 struct diffcc_object { const volatile void *address; unsigned long time; } diffcc_objects[$sites];
@@ -101,7 +103,7 @@ static void touch(int event, const void *start, size_t length) {
     report_bytes(event, 0, (size_t)start, start, length);
 }
 const char *diffcc_string(const char *s) { return touch(READ, s, s && diffcc_capturing ? strlen(s) + 1 : 0), s; }
-void *diffcc_memmove(void *to, const void *from, size_t n) { return touch(READ, from, n), touch(WRITE, to, n), memmove(to, from, n); }
+void *diffcc_memmove(void *to, const void *from, size_t n) { return touch(SOURCE, from, n), touch(TARGET, to, n), memmove(to, from, n); }
 void *diffcc_memset(void *to, int byte, size_t n) { return touch(WRITE, to, n), memset(to, byte, n); }
 int diffcc_memcmp(const void *a, const void *b, size_t n) { return touch(READ, a, n), touch(READ, b, n), memcmp(a, b, n); }
 static void *block(void *start, size_t n) { return report(BLOCK, 0, (size_t)start, n, 0), start; }
@@ -113,7 +115,9 @@ void *diffcc_realloc(void *old, size_t n) {
   return block(realloc(old, n), n);
 }
 void diffcc_free(void *start) {
-  if (!diffcc_capturing)
+  if (diffcc_capturing)
+    report(FREED, 0, (size_t)start, 0, 0);
+  else
     free(start);
 }
 `

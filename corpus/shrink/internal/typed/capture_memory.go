@@ -68,6 +68,7 @@ func (c *Capture) read(output string) *memory {
 		m.arguments = append(m.arguments, newObject(0, uint64(m.model.Sizeof(param.Type))))
 	}
 	entered := false
+	var copied []bool // whether each byte that is being copied has a value
 	for _, event := range events {
 		switch event.kind {
 		case enterEvent:
@@ -87,6 +88,18 @@ func (c *Capture) read(output string) *memory {
 			m.touch(event, c.touches[int(event.site)])
 		case readEvent, writeEvent:
 			m.objectFor(event).use(event, event.kind == writeEvent)
+		case sourceEvent:
+			source := m.objectFor(event)
+			source.use(event, false)
+			for i := range event.length {
+				copied = append(copied, !source.fresh || source.written[event.address+i])
+			}
+		case targetEvent:
+			target := m.objectFor(event)
+			target.use(event, true)
+			for i := range min(event.length, uint64(len(copied))) {
+				target.written[event.address+i], copied = copied[0], copied[1:]
+			}
 		}
 	}
 	return m
@@ -216,10 +229,14 @@ func (m *memory) cells(o *object) (cells []cell) {
 			continue
 		}
 		c := cell{address: address, t: o.scalars[address]}
+		offset := (int64(address-origin)%size + size) % size
+		// Bytes that were only copied are a pointer if they look like one, and are not declared as a number of its size.
 		if word, known := m.value(o, address, m.model.PointerSize); c.t == nil && known && m.objectAt(word) != nil {
-			c.t = types.PointerTo(types.Basic(types.Void))
+			if _, number := m.partAt(element, offset, nil); number == nil || m.model.Sizeof(number) < m.model.PointerSize {
+				c.t = types.PointerTo(types.Basic(types.Void))
+			}
 		}
-		if path, part := m.partAt(element, (int64(address-origin)%size+size)%size, c.t); part != nil {
+		if path, part := m.partAt(element, offset, c.t); part != nil {
 			c.path, c.hasPath, c.t = path, true, part
 		}
 		c.t = cmp.Or(c.t, types.Basic(types.UChar))
@@ -229,11 +246,13 @@ func (m *memory) cells(o *object) (cells []cell) {
 	return cells
 }
 
-// partAt finds the scalar that starts at an offset in a t. It must be like wanted, or be a number if that is nil.
+// partAt finds the scalar or record that starts at an offset in a t. It must be like wanted, or be a number if that is nil.
 func (m *memory) partAt(t *types.Type, offset int64, wanted *types.Type) ([]step, *types.Type) {
 	size := m.model.Sizeof(t)
 	switch {
 	case offset < 0 || offset >= size:
+	case offset == 0 && wanted != nil && wanted.IsRecord() && types.CompatibleUnqualified(t, wanted):
+		return nil, t
 	case t.Kind == types.Array:
 		stride := m.model.Sizeof(t.Elem)
 		if path, part := m.partAt(t.Elem, offset%stride, wanted); part != nil {
@@ -256,6 +275,6 @@ func (m *memory) partAt(t *types.Type, offset int64, wanted *types.Type) ([]step
 }
 
 func (m *memory) areAlike(a, b *types.Type) bool {
-	return m.model.Sizeof(a) == m.model.Sizeof(b) && a.IsFloating() == b.IsFloating() &&
+	return !b.IsRecord() && m.model.Sizeof(a) == m.model.Sizeof(b) && a.IsFloating() == b.IsFloating() &&
 		(a.Kind == types.Pointer) == (b.Kind == types.Pointer)
 }

@@ -92,6 +92,10 @@ func (c *carver) initial(part cell) syntax.Expr {
 		return g.name()
 	}
 	offset, size := part.value-g.first, uint64(model.Sizeof(g.element))
+	// A path still leads to a member when others are dropped, which an offset does not.
+	if path, member := c.partAt(g.element, int64(offset%size), part.t.Elem); len(path) > 0 && member != nil {
+		return c.castToPointer(void, unary(syntax.AddressOf, c.lvalue(g, cell{address: part.value, path: path, hasPath: true})))
+	}
 	switch {
 	case offset%size != 0:
 		return c.castToPointer(void, c.byteAddress(g, part.value))

@@ -147,7 +147,9 @@ func (d *draft) show(s mismatch, then snapshot, cut bool) {
 	for i := range d.nodes {
 		switch statement := d.nodes[i].Node.(type) {
 		case *syntax.ExprStmt, *syntax.If, *syntax.For, *syntax.While, *syntax.DoWhile, *syntax.Switch:
-			if cut && d.nodes[i].visits.count > 0 && then[i].time == 0 {
+			// A recording does not note the first clause of a loop, which runs with the loop.
+			loop, inFor := d.parent(statement).(*syntax.For)
+			if cut && d.nodes[i].visits.count > 0 && then[i].time == 0 && (!inFor || loop.Init != statement) {
 				d.remove(statement)
 			}
 		}
