@@ -87,9 +87,9 @@ func answerAlike(a, b Evidence, alike float64) bool {
 	if alike >= 0.5 || alike >= 0.25 && (sameHiders >= 0.5 || len(own)+len(others) == 0) || sameOperations(first, second) {
 		return true
 	}
-	// Where the flags answer just alike, less likeness of the programs will do.
-	shared := common(first, second)
-	return (sameHiders == 1 || overlap(a.unusualOptions(), b.unusualOptions())) &&
+	// Where all flags that hide one hide the other, less likeness of the programs will do.
+	shared, nested := common(first, second), len(common(own, others)) == max(min(len(own), len(others)), 1)
+	return (sameHiders == 1 || nested || overlap(a.unusualOptions(), b.unusualOptions())) &&
 		(len(shared) == min(len(first), len(second)) || shared.Has(extendedInteger))
 }
 

@@ -146,6 +146,11 @@ func TestOnePassUnitesProgramsByTheirKindsOfOperation(t *testing.T) {
 	if !SameBug(halfCompared, wideClassified) {
 		t.Error("two conversions to floating types that one pass gets wrong are kept apart")
 	}
+	passed, shifted := in("slp", "conditional", "< u129"), in("slp", ">> u129", "* u129", "+ u129")
+	passed.Blame.HiddenBy, shifted.Blame.HiddenBy = []string{"-fno-tree-sra"}, []string{"-fno-tree-ch", "-fno-tree-sra", "-fno-tree-ter"}
+	if !SameBug(passed, shifted) {
+		t.Error("a program that more flags hide is kept apart")
+	}
 	selection := in("phiopt", "if", "< i256", "asm pavgw")
 	selection.TopTrait, selection.Weight, average.TopTrait, average.Weight = "asm pavgw", 60, "asm pavgw", 60
 	if SameBug(selection, average) {
