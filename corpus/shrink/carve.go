@@ -30,7 +30,10 @@ func (s *shrinker) carve(ctx context.Context, p *program, among typed.Divertible
 	if call == nil {
 		return nil, err
 	}
-	s.options.notice(call.String())
+	if call.function.Name != s.faultyFunction {
+		s.faultyFunction = call.function.Name
+		s.options.notice(call.String())
+	}
 	if call.number == 0 {
 		return nil, nil
 	}

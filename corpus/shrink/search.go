@@ -290,7 +290,15 @@ func (s *shrinker) affords(tries int) bool {
 
 func (s *shrinker) count() {
 	s.tries++
+	s.reportProgress()
+}
+
+func (s *shrinker) reportProgress() {
+	tokens := s.best().size.tokens
+	if len(s.history) == 1 {
+		tokens = max(tokens, s.spelledOut)
+	}
 	if s.options.OnProgress != nil {
-		s.options.OnProgress(Progress{Tokens: s.best().size.tokens, Tries: s.tries})
+		s.options.OnProgress(Progress{Tokens: tokens, Tries: s.tries})
 	}
 }

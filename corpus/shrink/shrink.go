@@ -29,7 +29,7 @@ type Options struct {
 
 	// OnBest, if set, gets the input and then each new smallest program. An error from it ends the shrink.
 	OnBest func(Result) error
-	// OnProgress, if set, is called after each try.
+	// OnProgress, if set, is called after each try, and once the input's headers have been read.
 	OnProgress func(Progress)
 	// OnNotice, if set, is told what is being kept, and when the input allows only some kinds of edit.
 	OnNotice func(string)
@@ -108,15 +108,17 @@ type shrinker struct {
 	// current is the program being edited. It can be larger than the best, since printing spells out headers.
 	current *program
 	// history holds the input and each program that was the smallest in its time, without their trees.
-	history  []*program
-	tries    int
-	maxTries int // if not 0, the search at hand ends when tries reaches it
-	failed   map[digest]bool
-	panicked bool // an internal error has been reported
+	history    []*program
+	spelledOut int // the tokens of the input with its headers, once it has been printed
+	tries      int
+	maxTries   int // if not 0, the search at hand ends when tries reaches it
+	failed     map[digest]bool
+	panicked   bool // an internal error has been reported
 
 	// instruments says that programs of our own making can be run for their output: traces and bundles.
 	instruments    bool
-	traced         int // the tokens of the last program that was traced
+	traced         int    // the tokens of the last program that was traced
+	faultyFunction string // that was last named in a notice
 	bundleCredit   int
 	falsePositives int
 }

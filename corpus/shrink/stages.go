@@ -93,7 +93,8 @@ func (s *shrinker) start(ctx context.Context) (bool, error) {
 		if printed == nil {
 			return false, nil
 		}
-		printed.symptom = s.current.symptom
+		printed.symptom, s.spelledOut = s.current.symptom, printed.size.tokens
+		s.reportProgress()
 		pruned, err := s.prune(ctx, printed)
 		if err != nil {
 			return false, err
