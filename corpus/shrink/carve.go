@@ -86,8 +86,7 @@ func (c faultyCall) String() string {
 // findFaultyCall searches the goal's first file, which is indexed as p, for the function with the least code in which
 // wrong code shows. It returns nil if there is none. It finds the call too if p's run has been observed.
 func (g *goal) findFaultyCall(ctx context.Context, p *typed.Program, among typed.Divertible) (found *faultyCall, err error) {
-	tools, symptom := g.judge.Toolchain, g.symptom
-	if tools.Reference == nil || !tools.Named(symptom.Compiler).MakesObjects() || symptom.Recipe != toolchain.OneCall {
+	if !g.canMixBuilds() || g.symptom.Recipe != toolchain.OneCall {
 		return nil, nil
 	}
 	diversion := p.Diversion(among, toolchain.InputFile)
@@ -98,32 +97,32 @@ func (g *goal) findFaultyCall(ctx context.Context, p *typed.Program, among typed
 			{Name: "diffcc-running.c", Text: []byte(diversion.Running)}, {Name: "diffcc-runtime.c", Text: []byte(diversion.Runtime)},
 		}, g.input.Others...),
 	}
-	setup := symptom.Setup
+	setup := g.symptom.Setup
 	setup.ByReference = nil
 	for _, file := range mixed.Others {
 		setup.ByReference = append(setup.ByReference, file.Name)
 	}
 	err = g.judge.RunRepeatedly(ctx, setup, mixed, func(run oracle.Run) error {
 		started := time.Now()
-		right, err := run(diversion.Input(0, 0, 0, 0), time.Minute)
+		right, err := run(diversion.Input(0, 0, 0), time.Minute)
 		if err != nil || right.Death != "" {
 			return err
 		}
 		limit := 2*time.Since(started) + 100*time.Millisecond
-		fails := func(from, to int, first, last int64) (bool, error) {
-			actual, err := run(diversion.Input(from, to, first, last), limit)
+		fails := func(from, to int, calls int64) (bool, error) {
+			actual, err := run(diversion.Input(from, to, calls), limit)
 			return err == nil && (actual.Death != "" || !sameResult(actual, right)), err
 		}
-		count, err := leastFailing(int64(len(diversion.Functions)), func(n int64) (bool, error) { return fails(0, int(n), 0, 0) })
+		count, err := leastFailing(int64(len(diversion.Functions)), func(n int64) (bool, error) { return fails(0, int(n), 0) })
 		if count == 0 {
 			return err
 		}
 		last := int(count) - 1
-		if alone, err := fails(last, last+1, 0, 0); !alone {
+		if alone, err := fails(last, last+1, 0); !alone {
 			return err
 		}
 		found = &faultyCall{function: diversion.Functions[last]}
-		found.number, err = leastFailing(found.function.Calls, func(n int64) (bool, error) { return fails(last, last+1, 1, n) })
+		found.number, err = leastFailing(found.function.Calls, func(n int64) (bool, error) { return fails(last, last+1, n) })
 		return err
 	})
 	return found, err

@@ -77,8 +77,7 @@ func runFile(ctx context.Context, g *goal, files []oracle.SourceFile, i int, opt
 
 // reportFaultyFiles finds the files that the faulty compiler must build for wrong code to show.
 func (g *goal) reportFaultyFiles(ctx context.Context, files []oracle.SourceFile, options Options) error {
-	tools := g.judge.Toolchain
-	if !g.symptom.Ran() || tools.Reference == nil || !tools.Named(g.symptom.Compiler).MakesObjects() {
+	if !g.symptom.Ran() || !g.canMixBuilds() {
 		return nil
 	}
 	var names []string

@@ -37,6 +37,12 @@ func (g *goal) allowsAnyText() bool {
 	return g.script != "" || g.comparing || g.symptom.Kind == oracle.Crash || g.symptom.Kind == oracle.Timeout
 }
 
+// canMixBuilds reports whether one program can hold objects of both the faulty compiler and the reference.
+func (g *goal) canMixBuilds() bool {
+	tools := g.judge.Toolchain
+	return tools.Reference != nil && tools.Named(g.symptom.Compiler).MakesObjects()
+}
+
 // steps returns how long the input is interpreted. A compiler's crash needs no run, and is not worth a long one.
 func (g *goal) steps() int64 {
 	if g.symptom.Kind == oracle.Crash || g.symptom.Kind == oracle.Timeout {

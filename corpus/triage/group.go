@@ -89,7 +89,7 @@ func answerAlike(a, b Evidence, alike float64) bool {
 	}
 	// Where all flags that hide one hide the other, less likeness of the programs will do.
 	shared, nested := common(first, second), len(common(own, others)) == max(min(len(own), len(others)), 1)
-	return (sameHiders == 1 || nested || overlap(a.unusualOptions(), b.unusualOptions())) &&
+	return (nested || overlap(a.unusualOptions(), b.unusualOptions())) &&
 		(len(shared) == min(len(first), len(second)) || shared.Has(extendedInteger))
 }
 

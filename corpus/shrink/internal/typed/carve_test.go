@@ -87,7 +87,7 @@ func divertAndCarve(t *testing.T, seed uint64) {
 	}
 	p := observed(t, generated.Text)
 	diversion := p.Diversion(EveryFunction, "input")
-	all := diversion.Input(0, len(diversion.Functions), 0, 0)
+	all := diversion.Input(0, len(diversion.Functions), 0)
 	if got := outputByGCC(t, all, diversion.Tested, diversion.Running, diversion.Runtime); got != generated.Output {
 		t.Errorf("the diversion prints\n%s", got)
 	}

@@ -15,19 +15,18 @@ import (
 const diversionRuntime = `#include <stdio.h>
 #include <stdlib.h>
 int diffcc_diverts(long function) {
-  static long from, to, first, last, calls;
+  static long from, to, most, calls;
   static int started;
   if (!started) {
     FILE *input = fopen(%q, "r");
-    if (!input || fscanf(input, "%%ld %%ld %%ld %%ld", &from, &to, &first, &last) != 4)
+    if (!input || fscanf(input, "%%ld %%ld %%ld", &from, &to, &most) != 3)
       abort();
     fclose(input);
     started = 1;
   }
   if (function < from || function >= to)
     return 0;
-  calls++;
-  return last == 0 || (calls >= first && calls <= last);
+  return most == 0 || ++calls <= most;
 }
 `
 
@@ -44,8 +43,8 @@ type Diversion struct {
 type Function struct {
 	Name  string
 	Calls int64 // in the run, if that was observed
-	Nodes int
 
+	nodes   int // with those of all that it calls
 	def     *syntax.FuncDef
 	callees []*syntax.FuncDef // that can be diverted too, however indirectly it calls them
 }
@@ -93,11 +92,9 @@ func (p *Program) Diversion(among Divertible, inputFile string) *Diversion {
 	return v
 }
 
-// Input returns the input that diverts the functions from one index up to another. Unless last is 0, only their calls
-// from first to last are diverted, counting from 1.
-func (*Diversion) Input(from, to int, first, last int64) string {
-	return fmt.Sprintln(from, to, first, last)
-}
+// Input returns the input that diverts the functions from one index up to another. Unless calls is 0, only so many
+// of their calls are diverted, from the first on.
+func (*Diversion) Input(from, to int, calls int64) string { return fmt.Sprintln(from, to, calls) }
 
 // isVariable reports whether a symbol is an object that lasts, and whose value can change.
 func isVariable(symbol *syntax.Symbol) bool {
@@ -184,7 +181,7 @@ func (p *Program) divertible(among Divertible) (functions []Function) {
 		for needed, seen := []*syntax.FuncDef{def}, map[*syntax.FuncDef]bool{}; len(needed) > 0; needed = needed[1:] {
 			if next := needed[0]; !seen[next] {
 				seen[next], suits = true, suits && !hasState[next]
-				function.Nodes, function.callees = function.Nodes+len(p.subtree(next)), append(function.callees, next)
+				function.nodes, function.callees = function.nodes+len(p.subtree(next)), append(function.callees, next)
 				needed = append(needed, uses[next]...)
 			}
 		}
@@ -199,7 +196,7 @@ func (p *Program) divertible(among Divertible) (functions []Function) {
 	for i, function := range functions {
 		functions[i].callees = slices.DeleteFunc(function.callees[1:], func(def *syntax.FuncDef) bool { return !diverted[def] })
 	}
-	slices.SortStableFunc(functions, func(a, b Function) int { return cmp.Compare(a.Nodes, b.Nodes) })
+	slices.SortStableFunc(functions, func(a, b Function) int { return cmp.Compare(a.nodes, b.nodes) })
 	return functions
 }
 

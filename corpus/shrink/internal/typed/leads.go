@@ -148,8 +148,7 @@ func (d *draft) show(s mismatch, then snapshot, cut bool) {
 		switch statement := d.nodes[i].Node.(type) {
 		case *syntax.ExprStmt, *syntax.If, *syntax.For, *syntax.While, *syntax.DoWhile, *syntax.Switch:
 			// A recording does not note the first clause of a loop, which runs with the loop.
-			loop, inFor := d.parent(statement).(*syntax.For)
-			if cut && d.nodes[i].visits.count > 0 && then[i].time == 0 && (!inFor || loop.Init != statement) {
+			if cut && d.nodes[i].visits.count > 0 && then[i].time == 0 && !d.isFirstClause(statement) {
 				d.remove(statement)
 			}
 		}

@@ -147,6 +147,12 @@ func (p *Program) isInStaticInitialiser(x syntax.Expr) bool {
 	return ok && declarator.Symbol != nil && declarator.Symbol.Duration != syntax.AutomaticDuration
 }
 
+// isFirstClause reports whether n is the first clause of a for loop.
+func (p *Program) isFirstClause(n syntax.Node) bool {
+	loop, ok := p.parent(n).(*syntax.For)
+	return ok && loop.Init == n
+}
+
 // precede has note evaluated before n, and reports whether n is a statement that allows that.
 func (d *draft) precede(n syntax.Node, note syntax.Expr) bool {
 	s, ok := n.(syntax.Stmt)
@@ -156,7 +162,7 @@ func (d *draft) precede(n syntax.Node, note syntax.Expr) bool {
 	switch s.(type) {
 	case *syntax.ExprStmt, *syntax.If, *syntax.Switch, *syntax.While, *syntax.DoWhile, *syntax.For, *syntax.Goto,
 		*syntax.Break, *syntax.Continue, *syntax.Return, *syntax.Empty, *syntax.Asm, *syntax.ComputedGoto:
-		if loop, ok := d.parent(s).(*syntax.For); ok && loop.Init == s {
+		if d.isFirstClause(s) {
 			return false
 		}
 	case *syntax.Declaration:
